@@ -1,0 +1,1 @@
+"""Datasets: items, their features and the judgements on them."""

@@ -1,0 +1,1 @@
+"""Facets: single aspects in which two items differ."""

@@ -1,0 +1,1 @@
+"""Learners. Each states its objective and leaves the numerics to a solver."""

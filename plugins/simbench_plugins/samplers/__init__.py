@@ -1,0 +1,1 @@
+"""Samplers: ways to split constraints into folds."""

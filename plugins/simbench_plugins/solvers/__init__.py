@@ -1,0 +1,1 @@
+"""Solvers on plain arrays. They know nothing of items, folds or specs."""

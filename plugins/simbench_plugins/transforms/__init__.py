@@ -1,0 +1,1 @@
+"""Transforms of feature columns, fitted on training items."""

@@ -1,0 +1,1 @@
+"""The kernel: spec → plugins bound → dataset → folds → cells → cube."""
