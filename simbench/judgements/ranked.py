@@ -1,0 +1,80 @@
+"""Rankings: for one anchor, which items are nearer than which."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simbench.core.constraints import Constraints
+from simbench.core.errors import SimbenchError
+from simbench.core.types import Indices
+from simbench.judgements.answers import ODD_LAST
+from simbench.judgements.building import Groups, amounts, assemble, item_rows, ordered_pairs
+
+Lists = Sequence[Sequence[int]] | Sequence[Indices] | Indices
+
+
+def rankings(anchors: ArrayLike, similar: Lists, dissimilar: Lists | None = None, groups: Groups = None) -> Constraints:
+    """A constraint for each similar and each dissimilar item of an anchor (Wolff and Weyde 2011, equation 5).
+
+    `similar` and `dissimilar` hold one list of items per anchor; -1 pads a short one. Without `dissimilar`,
+    `similar` is an ordered list, nearest first, and each item is nearer than all that follow it.
+    """
+    anchors = item_rows(np.reshape(anchors, (-1, 1)), 1)[:, 0]
+    sides = [_flattened(lists, len(anchors)) for lists in (similar, dissimilar) if lists is not None]
+    ranking, items = np.concatenate(sides, axis=1)
+    side = np.repeat(np.arange(len(sides)), [len(entries[0]) for entries in sides])
+    return _constraints(anchors, ranking, items, np.arange(len(items)) if dissimilar is None else side, groups)
+
+
+def rankings_from_votes(triples: ArrayLike, counts: ArrayLike) -> Constraints:
+    """One ranking per item from odd-one-out histograms (Wolff and Weyde 2011, equations 1 to 3).
+
+    A histogram counts only if one item has more votes than each of the others. The other two are then similar to each
+    other, and dissimilar to it. A ranking that holds an item on both sides is dropped.
+    """
+    triples = item_rows(triples, 3)
+    counts = amounts(counts, triples.shape, "counts")
+    decisive = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    first, second, odd = np.take_along_axis(triples, ODD_LAST[counts.argmax(axis=1)], axis=1)[decisive].T
+    base = int(triples.max(initial=0)) + 1
+    similar = np.union1d(first * base + second, second * base + first)
+    dissimilar = np.union1d(first * base + odd, second * base + odd)
+    inconsistent = np.unique(np.intersect1d(similar, dissimilar) // base)
+    anchor, items = np.divmod(np.concatenate([similar, dissimilar]), base)
+    side = np.repeat([0, 1], [len(similar), len(dissimilar)])
+    kept = ~np.isin(anchor, inconsistent)
+    anchors, ranking = np.unique(anchor[kept], return_inverse=True)
+    return _constraints(anchors, ranking, items[kept], side[kept], None).replace(
+        counts={
+            "vote histograms": len(triples),
+            "judgements": round(counts.sum()),
+            "histograms dropped for having no clear odd one out": int((~decisive).sum()),
+            "rankings dropped as inconsistent": len(inconsistent),
+            "rankings": len(anchors),
+        }
+    )
+
+
+def _flattened(lists: Lists, anchors: int) -> Indices:
+    """Each entry's ranking and item, as two rows."""
+    if len(lists) != anchors:
+        raise SimbenchError(f"rankings need one list of items for each of the {anchors} anchors, not {len(lists)}.")
+    if isinstance(lists, np.ndarray) and lists.ndim == 2:
+        sizes, items = np.full(anchors, lists.shape[1]), lists.ravel().astype(np.int64)
+    else:
+        sizes, items = np.fromiter(map(len, lists), np.int64), np.fromiter(chain.from_iterable(lists), np.int64)
+    return np.stack([np.repeat(np.arange(anchors), sizes), items])[:, items != -1]
+
+
+def _constraints(anchors: Indices, ranking: Indices, items: Indices, ranks: Indices, groups: Groups) -> Constraints:
+    near, far, _ = ordered_pairs(ranking, ranks)
+    return assemble(
+        item_rows(np.column_stack([anchors[ranking[near]], items[near], items[far]]), 3),
+        ranking[near],
+        groups,
+        len(anchors),
+        own={"ranking": ranking[near]},
+        counts={"judgements": len(anchors)},
+    )
