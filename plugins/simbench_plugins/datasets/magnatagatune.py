@@ -6,7 +6,7 @@ import numpy as np
 
 import simbench
 from simbench import Block, Constraints, Dataset, Indices
-from simbench_plugins.datasets.tagatune_files import FILES, Judgements, clip_info, numbered
+from simbench_plugins.datasets.tagatune_files import FILES, Judgements, clip_labels, numbered
 from simbench_plugins.datasets.tagatune_tags import TAGS
 
 # In the file's order. The file has no names: the tags were matched against the annotations, the others are inferred.
@@ -40,7 +40,7 @@ def magnatagatune(*, judgements: Judgements = "constraints", download_titles: bo
         constraints = _constraints(content)
     if judgements == "rankings":
         constraints = simbench.judgements.rankings_from_votes(*_histograms(constraints))
-    return Dataset(ids, blocks, constraints, clip_info(ids) if download_titles or FILES["clips"].at_hand() else {})
+    return Dataset(ids, blocks, constraints, clip_labels(ids, download_titles))
 
 
 def _constraints(content: dict[str, Any]) -> Constraints:

@@ -82,7 +82,7 @@ def _blocks(styles: Indices, columns: int, rng: Generator) -> dict[str, Block]:
     spare = np.round(np.cumsum(list(SHARES.values())) * (columns - len(SHARES))).astype(int)
     ends = spare + np.arange(1, len(SHARES) + 1)
     return {
-        name: Block(part > 0.3 if name == "tags" else part, [f"{name}_{n + 1}" for n in range(part.shape[1])])
+        name: Block(np.heaviside(part - 0.3, 0) if name == "tags" else part)
         for name, part in zip(SHARES, np.split(values, ends[:-1], axis=1), strict=True)
     }
 

@@ -1,14 +1,13 @@
 """The files of MagnaTagATune, and what its two datasets share."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from simbench import SimbenchError
+import numpy as np
+
+from simbench import Indices, SimbenchError
+from simbench.judgements import Table, read_table
 from simbench_plugins.datasets.download import PublicFile
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 Judgements = Literal["constraints", "rankings"]
 
@@ -36,20 +35,24 @@ FILES = {
 }
 
 
-def read_official(path: Path) -> "DataFrame":
-    """A table in the official layout (tabs and a header), every field as text."""
-    import pandas as pd
-
-    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+def rows_of(table: Table, ids: Sequence[str]) -> Indices:
+    """Each clip's row in a table with the column `clip_id`, or -1."""
+    row = {clip: number for number, clip in enumerate(table.text("clip_id"))}
+    return np.array([row.get(clip, -1) for clip in ids])
 
 
 def clip_info(ids: Sequence[str]) -> dict[str, list[str]]:
     """The title, artist and album of these clips."""
-    with FILES["clips"].reading() as path:
-        table = read_official(path).set_index("clip_id")
-        if absent := [clip for clip in ids if clip not in table.index]:
-            raise SimbenchError(f"{path}: clip {absent[0]} is not in it ({len(absent)} in all). Use the official file.")
-        return {name: table.loc[list(ids), name].tolist() for name in ("title", "artist", "album")}
+    table = read_table(FILES["clips"].fetch(), header=True)
+    rows = rows_of(table, ids)
+    if rows.min() < 0:
+        raise SimbenchError(f"{table.path}: clip {ids[int(rows.argmin())]} is not in it. Use the official file.")
+    return {name: table.text(name)[rows].tolist() for name in ("title", "artist", "album")}
+
+
+def clip_labels(ids: Sequence[str], download: bool) -> dict[str, list[str]]:
+    """The clip info if it is at hand or to be downloaded, and otherwise no labels."""
+    return clip_info(ids) if download or FILES["clips"].at_hand() else {}
 
 
 def numbered(name: str, count: int) -> list[str]:

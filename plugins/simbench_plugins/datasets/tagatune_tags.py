@@ -1,6 +1,6 @@
 """The 101 tags of the 2012 feature file, and the tags of TagATune's players that each one merges."""
 
-TAGS = (
+_NAMES = (
     "acoustic, acoustic guitar, ambient, arabic, banjo, baroque, bass, beat, bells, blues, bongos, calm, "
     "cello, celtic, chimes, clapping, clarinet, classical, classical guitar, country, dance, dark, disco, "
     "drum, drums, eastern, eerie, electric guitar, electronic, english, fast, female, fiddle, flute, folk, "
@@ -10,7 +10,8 @@ TAGS = (
     "piano, plucking, pop, punk, quiet, reggae, repetitive, rock, sad, sax, silence, sitar, slow, soft, "
     "soft rock, solo, spacey, spanish, strange, strings, synth, techno, trance, tribal, trumpet, upbeat, "
     "violin, voice, weird, woodwind, world"
-).split(", ")
+)
+TAGS = _NAMES.split(", ")
 
 _MERGED = {
     "beat": "beats",

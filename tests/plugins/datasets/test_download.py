@@ -40,6 +40,6 @@ def test_a_damaged_download_in_the_cache_is_replaced(server):
 
 
 def test_a_file_of_another_layout_is_named(server):
-    server.publish(NAME, b"<html>Not found</html>")
-    with pytest.raises(SimbenchError, match=f"{NAME}: cannot read it as the published"):
+    server.publish(NAME, b"id\tname\n7\tx\n")
+    with pytest.raises(SimbenchError, match=f'{NAME}: unknown column "clip_id"'):
         clip_info(["7"])
