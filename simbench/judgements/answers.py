@@ -39,7 +39,7 @@ def votes(triples: ArrayLike, counts: ArrayLike, groups: Groups = None, consolid
     """Constraints weighted by votes, from three items a row and the votes for each as the odd one out."""
     triples = item_rows(triples, 3)
     counts = amounts(counts, triples.shape, "counts")
-    require_room(2 * np.count_nonzero(counts))
+    require_room(2 * int(np.count_nonzero(counts)))
     row, odd = np.nonzero(counts)
     answer = np.repeat(np.arange(len(row)), 2)
     total = round(counts.sum())

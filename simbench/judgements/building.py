@@ -41,7 +41,8 @@ def amounts(given: ArrayLike, shape: tuple[int, ...], what: str) -> Array:
 
 def coded(groups: Groups, judgements: int) -> tuple[dict[str, Indices], dict[str, list[str]]]:
     """A caller's groupings as numbers, and the texts that those stand for."""
-    numbers, levels = {}, {}
+    numbers: dict[str, Indices] = {}
+    levels = {}
     for given, values in (groups or {}).items():
         name = f"{given}_column" if given in RESERVED else given
         if np.shape(values) != (judgements,):

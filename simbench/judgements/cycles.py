@@ -33,7 +33,7 @@ def feedback_edges(tail: Indices, head: Indices, weights: Array, nodes: int) -> 
 
 
 def _on_cycles(tail: Indices, head: Indices, weights: Array, component: Indices) -> Mask:
-    greedy, sift, restore = (_compiled(f) if len(tail) >= COMPILE_FROM else f for f in (_greedy, _sift, _restore))
+    greedy, sift, restore = (_runner(step, len(tail) >= COMPILE_FROM) for step in (_greedy, _sift, _restore))
     ends = np.unique(np.concatenate([tail, head]), return_inverse=True)[1]
     tail, head = ends.reshape(2, -1)
     order = np.argsort(ends, kind="stable")
@@ -50,7 +50,9 @@ def _on_cycles(tail: Indices, head: Indices, weights: Array, component: Indices)
 
 
 @cache
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def _runner(function: Any, compiled: bool) -> Callable[..., Any]:
+    if not compiled:
+        return function
     import numba
 
     return numba.njit(function, cache=True)

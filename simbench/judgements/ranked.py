@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from simbench.core.constraints import Constraints
 from simbench.core.errors import SimbenchError
-from simbench.core.types import Indices
+from simbench.core.types import Indices, Mask
 from simbench.judgements.answers import ODD_LAST
 from simbench.judgements.building import Groups, amounts, assemble, item_rows, ordered_pairs
 
@@ -32,16 +32,17 @@ def rankings_from_votes(triples: ArrayLike, counts: ArrayLike) -> Constraints:
     """One ranking per item from odd-one-out histograms (Wolff and Weyde 2011, equations 1 to 3).
 
     A histogram counts only if one item has more votes than each of the others. The other two are then similar to each
-    other, and dissimilar to it. A ranking that holds an item on both sides is dropped.
+    other, and dissimilar to it. A ranking that holds an item on both sides is dropped. So are histograms that share two
+    items and disagree, unless each one's odd item is its third (footnote 1).
     """
     triples = item_rows(triples, 3)
     counts = amounts(counts, triples.shape, "counts")
     decisive = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    first, second, odd = np.take_along_axis(triples, ODD_LAST[counts.argmax(axis=1)], axis=1)[decisive].T
+    rows = np.take_along_axis(triples, ODD_LAST[counts.argmax(axis=1)], axis=1)[decisive]
     base = int(triples.max(initial=0)) + 1
-    similar = np.union1d(first * base + second, second * base + first)
-    dissimilar = np.union1d(first * base + odd, second * base + odd)
-    inconsistent = np.unique(np.intersect1d(similar, dissimilar) // base)
+    inconsistent = np.unique(np.intersect1d(*_sides(rows, base)) // base)
+    disputed = _disputed(rows, base)
+    similar, dissimilar = _sides(rows[~disputed], base)
     anchor, items = np.divmod(np.concatenate([similar, dissimilar]), base)
     side = np.repeat([0, 1], [len(similar), len(dissimilar)])
     kept = ~np.isin(anchor, inconsistent)
@@ -51,10 +52,26 @@ def rankings_from_votes(triples: ArrayLike, counts: ArrayLike) -> Constraints:
             "vote histograms": len(triples),
             "judgements": round(counts.sum()),
             "histograms dropped for having no clear odd one out": int((~decisive).sum()),
+            "histograms dropped for disagreeing with another": int(disputed.sum()),
             "rankings dropped as inconsistent": len(inconsistent),
             "rankings": len(anchors),
         }
     )
+
+
+def _sides(rows: Indices, base: int) -> tuple[Indices, Indices]:
+    """The similar and the dissimilar items of every anchor, each as anchor · base + item."""
+    first, second, odd = rows.T
+    return np.union1d(first * base + second, second * base + first), np.union1d(first * base + odd, second * base + odd)
+
+
+def _disputed(rows: Indices, base: int) -> Mask:
+    """Which rows share a pair with a row of another verdict on it: the lower is odd, the higher is, or neither."""
+    left, right = rows[:, [0, 0, 1]], rows[:, [1, 2, 2]]
+    pair = np.minimum(left, right) * base + np.maximum(left, right)
+    verdicts = np.unique(3 * pair + np.where(left < right, 1, 2) * [0, 1, 1])
+    pairs, different = np.unique(verdicts // 3, return_counts=True)
+    return np.isin(pair, pairs[different > 1]).sum(axis=1) > 0
 
 
 def _flattened(lists: Lists, anchors: int) -> Indices:

@@ -1,0 +1,101 @@
+"""All of a study's items: its sources, joined by id."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from simbench import Block, Frames, Indices, SimbenchError
+from simbench.judgements import Table, read_table
+from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
+from simbench_plugins.datasets.tables.options import ItemOptions, Source
+from simbench_plugins.datasets.tables.sources import Items, read_source, require_matches
+
+
+def read_items(options: ItemOptions) -> Items:
+    @cache
+    def read(path: Path, sheet: str | None) -> Table:
+        return read_table(path, header=False, separator=options.separator, decimal=options.decimal, sheet=sheet)
+
+    parts = [read_source(name, source, options, read) for name, source in _sources(options).items()]
+    items = _joined(parts)
+    for option in ("categorical", "tags", "labels"):
+        require_matches(getattr(options, option) or (), list(items.readings), option)
+    if not items.blocks:
+        raise SimbenchError(
+            f"{items.ids.origin} has no features beside its ids. To use text as one, list its column under "
+            f"`categorical` or `tags`. Its other columns: {', '.join(items.readings) or 'none'}."
+        )
+    return items
+
+
+def _sources(options: ItemOptions) -> dict[str | None, Source]:
+    shared = {"id": options.id, "first_id": options.first_id}
+    given: dict = {None: options.items}
+    if isinstance(options.items, dict):
+        if options.blocks is not None:
+            raise SimbenchError("`blocks` divides one file of items. With several, give each its own `columns`.")
+        given = options.items
+        if "file" in given:  # one file with its options, not a block called "file"
+            raise SimbenchError('name the block, as in items = { features = { file = "...", ... } }.')
+    elif options.blocks is not None:
+        given = {name: {"file": options.items, "columns": columns} for name, columns in options.blocks.items()}
+    if not given:
+        raise SimbenchError("there must be at least one block of items.")
+    return {name: shared | (one if isinstance(one, dict) else {"file": one}) for name, one in given.items()}  # type: ignore[misc]
+
+
+def _joined(parts: list[Items]) -> Items:
+    """Items in order of first appearance. One that a source lacks has missing values in that source's blocks."""
+    ids, places = parts[0].ids, []
+    for part in parts:
+        found = ids.find(part.ids.names)
+        if len(np.unique(found[found != UNKNOWN])) < (found != UNKNOWN).sum():
+            twice = ids.names[np.bincount(found[found != UNKNOWN]).argmax()]
+            raise SimbenchError(f'{part.ids.origin} has several ids that all stand for "{twice}" of {ids.origin}.')
+        new = np.flatnonzero(found == UNKNOWN)
+        _require_overlap(ids, part.ids, len(new))
+        found[new] = len(ids) + np.arange(len(new))
+        if len(new):
+            ids = Ids(ids.names + [part.ids.names[row] for row in new], f"{ids.origin} or {part.ids.origin}")
+        places.append(found)
+    joined = Items(ids, {})
+    for part, found in zip(parts, places, strict=True):
+        rows = np.full(len(ids), UNKNOWN)
+        rows[found] = np.arange(len(found))
+        absent = {
+            item: f'{part.ids.origin} has no item "{ids.names[item]}"' for item in np.flatnonzero(rows < 0).tolist()
+        }
+        for name, block in part.blocks.items():
+            if name in joined.blocks:
+                raise SimbenchError(f'two blocks are named "{name}". Pick one with `columns`, under a name of its own.')
+            gaps = {int(found[row]): gap for row, gap in block.gaps.items()} | absent
+            joined.blocks[name] = replace(_reordered(block, rows), gaps=gaps)
+        joined.labels.update(
+            {name: [texts[row] if row >= 0 else "" for row in rows] for name, texts in part.labels.items()}
+        )
+        for name, reading in part.readings.items():
+            if joined.readings.get(name, "labels") == "labels":
+                joined.readings[name] = reading
+    return replace(
+        joined, labels={key: texts for key, texts in joined.labels.items() if joined.readings[key] == "labels"}
+    )
+
+
+def _require_overlap(ids: Ids, other: Ids, new: int) -> None:
+    """Row numbers that are off by one would join every item to its neighbour's features."""
+    if new == len(other) or (new and len(ids) == len(other) and (ids.numbered or other.numbered)):
+        raise SimbenchError(
+            f'the ids of {ids.origin} ("{ids.names[0]}", ...) and {other.origin} ("{other.names[0]}", ...) '
+            "do not match. Set the block's `id`, `first_id` or `ids`."
+        )
+
+
+def _reordered(block: Block | Frames, rows: Indices) -> Block | Frames:
+    if np.array_equal(rows, np.arange(len(block))):
+        return block
+    if isinstance(block, Block):
+        return replace(block, values=np.where(rows[:, None] < 0, np.nan, block.values[rows]))
+    frames = [block.values[row] if row >= 0 else np.empty((0, len(block.columns))) for row in rows]
+    return replace(block, values=frames, keys=None if block.keys is None else np.where(rows < 0, -1, block.keys[rows]))
