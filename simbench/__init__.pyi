@@ -6,7 +6,7 @@ from .core.dataset import Dataset as Dataset
 from .core.dataset import Frames as Frames
 from .core.distances import Distance as Distance
 from .core.distances import Mahalanobis as Mahalanobis
-from .core.distances import Pairs as Pairs
+from .core.pairs import Pairs as Pairs
 from .core.distances import WeightedFacets as WeightedFacets
 from .core.errors import SimbenchError as SimbenchError
 from .core.errors import import_extra as import_extra
@@ -23,3 +23,5 @@ from .core.text import read_text as read_text
 from .core.training import Training as Training
 from .core.types import Array as Array
 from .core.types import Indices as Indices
+from .core.fit import fit as fit
+from .running import run as run

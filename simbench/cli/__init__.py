@@ -1,0 +1,61 @@
+"""The `simbench` command. Each command has a file of its own, which imports what it needs only when it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from simbench.cli.run import run
+from simbench.core.errors import SimbenchError
+
+COMMANDS = {
+    "init": "Write a spec for your own items and judgements.",
+    "check": "Validate a spec and describe its data, without fitting.",
+    "show": "Print a cube's scores as a table, CSV, Markdown or LaTeX.",
+    "compare": "Test which differences between algorithms are significant.",
+    "report": "Rebuild the report from a cube, or export its figures.",
+    "merge": "Join cubes made on the same data and folds.",
+    "fit": "Train one algorithm on all judgements and save the model.",
+    "neighbours": "List the items that a saved model finds most similar.",
+    "weights": "Export a model's facet weights as a table, or load edited ones.",
+    "listeners": "Fit each group of listeners and compare the groups.",
+    "plugins": "List the installed plugins and their options.",
+    "new-plugin": "Write an installable package with a learner to start from.",
+    "schema": "Print a JSON Schema of specs, for editors.",
+}
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("simbench-triplets")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and give its exit status."""
+    app = App(
+        name="simbench",
+        help="Benchmark ways to learn similarity from human judgements. Try: simbench demo",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    app.default(run)
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        module = name.replace("-", "_")
+        app.command(f"simbench.cli.{module}:{module}", name=name, help=summary, sort_key=order)
+    try:
+        return app(sys.argv[1:] if arguments is None else arguments, exit_on_error=False) or 0
+    except CycloptsError:  # it has printed its message
+        return 2
+    except SimbenchError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped. Finished cells are kept: run the same command (without --fresh) to go on.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `simbench plugins | head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

@@ -1,0 +1,80 @@
+"""`simbench SPEC`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+
+def run(
+    spec: str,
+    /,
+    *,
+    out: Path | None = None,
+    jobs: int | None = None,
+    fresh: bool = False,
+    scheduler: str | None = None,
+) -> int:
+    """Run a spec, and write its cube and report.
+
+    Parameters
+    ----------
+    spec
+        A TOML or YAML file, or the name of a shipped spec, such as demo or ismir2012.
+    out
+        The folder for cube.nc, report.html and the cache. By default results/<the spec's name>.
+    jobs
+        How many worker processes. By default one per core.
+    fresh
+        Fit every cell again, whatever the cache holds.
+    scheduler
+        The address of a Dask scheduler to run on.
+    """
+    from simbench.core.study import load_study
+
+    study = load_study(spec)
+
+    from simbench.core.run import output_folder, run_study
+
+    folder = output_folder(study, out)
+    with ExitStack() as stack:
+        client = None
+        if scheduler:
+            from simbench.core.cluster import connect
+
+            client = stack.enter_context(connect(scheduler))
+            if not client.nthreads():
+                print(f"The scheduler at {scheduler} has no workers yet. Waiting for one.", file=sys.stderr)
+        progress = stack.enter_context(_progress_bar())
+        cube = run_study(study, folder, jobs=jobs, fresh=fresh, executor=client, progress=progress)
+
+    from simbench.cli.summary import print_summary
+    from simbench.report import write_report
+
+    print_summary(cube)
+    print(f"\nCube:   {folder / 'cube.nc'}", flush=True)
+    write_report(cube, folder / "report.html")
+    print(f"Report: {folder / 'report.html'}")
+    return 1 if (cube["error"] != "").any() else 0
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+    console = Console(stderr=True)
+    columns = ("Fitting", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal)
+
+    def update(done: int, total: int) -> None:
+        if not bar.task_ids:
+            print(f"{total:,} cells: {done:,} cached, {total - done:,} to fit.", file=sys.stderr, flush=True)
+            bar.add_task("", total=total, completed=done)
+            bar.start()
+        bar.update(bar.task_ids[0], completed=done)
+
+    try:
+        yield update
+    finally:
+        bar.stop()

@@ -1,0 +1,157 @@
+"""A plugin function bound to the options that a spec gives it."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from simbench.core import local_files, registry
+from simbench.core.errors import SimbenchError, located, suggest
+from simbench.core.hashing import digest
+from simbench.core.validation import key_path, validate
+
+ARGUMENTS = {
+    "dataset": (),
+    "transform": ("train_values", "rng"),
+    "facet": ("left", "right"),
+    "sampler": ("constraints", "rng"),
+    "learner": ("train", "rng"),
+}
+
+
+def annotation(function: Callable[..., Any], written: Any) -> Any:
+    """Evaluate one annotation. The others may name types that are imported only for a type checker."""
+    holder = SimpleNamespace(__annotations__={"it": written})
+    return get_type_hints(holder, getattr(inspect.unwrap(function), "__globals__", {}), include_extras=True)["it"]
+
+
+@lru_cache(maxsize=256)
+def options_model(function: Callable[..., Any]) -> type[BaseModel]:
+    """The model of a function's keyword-only parameters. Names are aliases, so none collides with Pydantic's own."""
+    parameters = inspect.signature(function).parameters.values()
+    fields: dict[str, Any] = {}
+    for parameter in parameters:
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            kind = Any if parameter.annotation is parameter.empty else annotation(function, parameter.annotation)
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[f"option_{len(fields)}"] = (Annotated[kind, Field(alias=parameter.name)], default)
+    open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    config = ConfigDict(extra="allow" if open_ended else "forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
+    return create_model(getattr(function, "__name__", "plugin"), __config__=config, **fields)
+
+
+def options_of(function: Callable[..., Any]) -> dict[str, FieldInfo]:
+    """A plugin's options by name."""
+    return {str(info.alias): info for info in options_model(function).model_fields.values()}
+
+
+@dataclass
+class Plugin:
+    """`use` and `given` are as the spec wrote them, so a worker can bind the plugin again for itself."""
+
+    kind: str
+    use: str | Callable[..., Any]
+    given: Mapping[str, Any] = field(default_factory=dict)
+    folder: Path = field(default_factory=Path.cwd)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments, **self.options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Plugin, (self.kind, self.use, self.given, self.folder)
+
+    def check(self, where: str, own_keys: Sequence[str] = (), moved: Mapping[str, str] = {}) -> "Plugin":
+        """Find the function and validate its options, or say what is wrong with the table at `where`.
+
+        `own_keys` are the table's other keys, to suggest as well. `moved` is as for `validate`.
+        """
+        with located(key_path(where, "use") if where else self.name):
+            known = options_of(self.function)
+            try:
+                inspect.signature(self.function).bind(*ARGUMENTS[self.kind], **known)
+            except TypeError:
+                expected = ", ".join([*ARGUMENTS[self.kind], "*", "options"])
+                raise SimbenchError(f"a {self.kind} must be defined as {self.name}({expected}).") from None
+        model = options_model(self.function)
+        for key in self.given:
+            if key not in known and model.model_config["extra"] == "forbid":
+                raise SimbenchError(
+                    f"{key_path(moved.get(key, where), key)}: unknown option.{suggest(key, [*known, *own_keys])} "
+                    f"{self.name} takes: {', '.join(known) or 'no options'}."
+                )
+        self.__dict__["_validated"] = validate(model, self.given, where, moved)
+        for key, value in self.options.items():
+            if isinstance(self.given.get(key), bool) and not isinstance(value, bool):
+                raise SimbenchError(f"{key_path(moved.get(key, where), key)}: should be a number, not true or false.")
+        return self
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        return self.use if callable(self.use) else registry.find(self.kind, self.use, self.folder)
+
+    @property
+    def name(self) -> str:
+        return self.use.rpartition(":")[2] if isinstance(self.use, str) else getattr(self.use, "__name__", self.kind)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it comes from a file that the spec names."""
+        return isinstance(self.use, str) and ".py:" in self.use
+
+    def has(self, trait: str) -> bool:
+        return trait in getattr(self.function, "simbench_traits", ())
+
+    @cached_property
+    def _validated(self) -> BaseModel:
+        return validate(options_model(self.function), self.given)
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The validated options, defaults included, with paths made absolute."""
+        return self._values(lambda path: local_files.locate(self.folder / path.expanduser()))
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """The files that its options name, and those in the folders that they name."""
+        paths: list[Path] = []
+        _map_paths(self.options, paths.append)
+        return [file for path in paths for file in _files_at(path)]
+
+    def written(self) -> dict[str, Any]:
+        """The plugin as a table of the resolved spec."""
+        return {"use": self.use} | to_jsonable_python(self._values(Path.as_posix), fallback=repr)
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of its name and options. A file counts by its content, not its place."""
+        options = to_jsonable_python(self._values(lambda path: "a file"), fallback=repr)
+        return digest(self.name, options, [file.read_bytes() for file in self.files])
+
+    def _values(self, convert: Callable[[Path], Any]) -> dict[str, Any]:
+        fields = type(self._validated).model_fields
+        named = {str(fields[key].alias) if key in fields else key: value for key, value in self._validated}
+        return _map_paths(named, convert)
+
+
+def _files_at(path: Path) -> list[Path]:
+    return [file for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()]
+
+
+def _map_paths(value: Any, convert: Callable[[Path], Any]) -> Any:
+    if isinstance(value, Path):
+        return convert(value)
+    if isinstance(value, BaseModel):
+        changed = {key: new for key, old in value if (new := _map_paths(old, convert)) != old}
+        return value.model_copy(update=changed)
+    if isinstance(value, dict):
+        return {key: _map_paths(inner, convert) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_map_paths(inner, convert) for inner in value)
+    return value

@@ -1,0 +1,74 @@
+"""A whole run: take from the cache what it has, do the rest, and write the cube."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simbench.core.cache import Cache
+from simbench.core.cell import Cell, Job
+from simbench.core.dispatch import dispatch
+from simbench.core.errors import SimbenchError
+from simbench.core.files import replacing
+from simbench.core.plan import make_plan
+from simbench.core.study import Study
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Progress = Callable[[int, int], None]
+
+
+def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
+    return Path("results", study.stem) if out is None else Path(out)
+
+
+def run_study(
+    study: Study,
+    folder: Path,
+    *,
+    jobs: int | None = None,
+    fresh: bool = False,
+    executor: Any = None,
+    progress: Progress = lambda done, total: None,
+) -> "xr.Dataset":
+    """`progress` is told how many cells are done and how many there are: first after reading the cache."""
+    if jobs is not None and jobs < 1:
+        raise SimbenchError(f"jobs must be 1 or more, not {jobs}.")
+    plan = make_plan(study)
+    _check_writable(folder)
+    cache = Cache(folder / "cache")
+    keys, needed = {}, dict[str, Job]()
+    for position, key, job in plan.cells():
+        keys[position] = key
+        if key not in needed or job.detailed > needed[key].detailed:
+            needed[key] = job
+    done: dict[str, Cell] = {}
+    for key, job in () if fresh else needed.items():
+        if cell := cache.get(key, job.detailed):
+            done[key] = cell
+    progress(len(done), len(needed))
+    if pending := [(key, job) for key, job in needed.items() if key not in done]:
+        import loky
+
+        with closing(dispatch(plan.work(), pending, executor, jobs or loky.cpu_count(), plan.code.versions)) as cells:
+            for key, cell in cells:
+                if not cell.error:
+                    cache.put(key, cell)
+                done[key] = cell
+                progress(len(done), len(needed))
+
+    from simbench.core.assemble import assemble
+    from simbench.core.cube import write_cube
+
+    cube, details = assemble(plan, {position: done[key] for position, key in keys.items()})
+    write_cube(cube, details, folder / "cube.nc")
+    return cube
+
+
+def _check_writable(folder: Path) -> None:
+    for each in (folder, folder / "cache"):
+        with replacing(each / ".gitignore" if each != folder else each / ".writable", durable=False) as partial:
+            partial.write_text("*\n")
+    (folder / ".writable").unlink(missing_ok=True)
