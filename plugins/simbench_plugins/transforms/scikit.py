@@ -1,0 +1,70 @@
+"""Any scikit-learn transformer as a transform."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from simbench import Array, SimbenchError, traits
+from simbench_plugins.scikit import ClassName, build
+
+
+class Transformer:
+    """Its state is its class, its parameters, and those attributes that are arrays or that JSON can hold."""
+
+    def __init__(self, estimator: Any = None, **state: np.ndarray) -> None:
+        self.estimator = _restored(state) if estimator is None else estimator
+
+    def __call__(self, values: Array) -> Array:
+        output = self.estimator.transform(values)
+        return output.toarray() if hasattr(output, "toarray") else output
+
+    def names(self, columns: list[str]) -> list[str]:
+        if hasattr(self.estimator, "get_feature_names_out"):
+            return list(self.estimator.get_feature_names_out(columns))
+        width = self(np.ones((1, len(columns)))).shape[1]
+        return columns if width == len(columns) else [f"sklearn_{k + 1}" for k in range(width)]
+
+    def state(self) -> dict[str, np.ndarray]:
+        kind, plain, arrays = type(self.estimator), {}, {}
+        for name, value in vars(self.estimator).items():
+            if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+                arrays[f"array_{name}"] = np.asarray(value)
+            elif isinstance(value, np.dtype):
+                arrays[f"dtype_{name}"] = np.empty(0, value)
+            elif value is None or isinstance(value, bool | int | float | str | tuple):
+                plain[name] = value
+        public = ".".join([*kind.__module__.split(".")[:2], kind.__name__])
+        return arrays | {"kind": np.array(public), "plain": np.array(json.dumps(plain, default=repr))}
+
+
+def _restored(state: dict[str, np.ndarray]) -> Any:
+    if not str(state["kind"]).startswith("sklearn."):  # a file must not choose what else gets imported
+        raise SimbenchError(f"only scikit-learn's own transformers can be saved, not {state['kind']}.")
+    estimator = build(str(state["kind"]), {}, np.random.default_rng(0))
+    plain = json.loads(str(state["plain"]))
+    vars(estimator).update({name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()})
+    for key, value in state.items():
+        form, _, name = key.partition("_")
+        if name:
+            vars(estimator)[name] = value.dtype if form == "dtype" else value[()]
+    return estimator
+
+
+@traits(missing=True)
+def sklearn(
+    train_values: Array,
+    rng: Generator,
+    *,
+    transformer: ClassName,
+    params: dict[str, Any] = {},  # noqa: B006
+) -> Transformer:
+    """Fit a scikit-learn transformer, or any class with `fit` and `transform`, on the training items.
+
+    transformer: the class, such as "sklearn.preprocessing.RobustScaler".
+    params: its parameters, as a table.
+    """
+    estimator = build(transformer, params, rng)
+    estimator.fit(train_values)
+    return Transformer(estimator)
