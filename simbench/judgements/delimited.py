@@ -79,9 +79,12 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
                 return [pc.utf8_trim_whitespace(cells.combine_chunks()) for cells in table.columns], first + np.arange(
                     len(table)
                 )
-    reader, rows, starts = _reader(io.StringIO(text), separator), [], [0]
+    lines = list(io.StringIO(text))
+    reader, rows, starts = _reader(lines, separator), [], [0]
     try:
         for row in reader:
+            if reader.line_num > starts[-1] + 1:  # a line break in a cell, or a stray quote that swallows rows
+                list(_reader(lines[starts[-1] : reader.line_num], separator, strict=True))
             rows.append(row)
             starts.append(reader.line_num)
     except csv.Error as error:
@@ -97,7 +100,7 @@ def columns_of(path: Path, rows: list[list[str]]) -> list[pa.Array]:
     return [pa.array([cell.strip() for cell in cells], pa.string()) for cells in zip_longest(*rows, fillvalue="")]
 
 
-def _reader(lines: Iterable[str], separator: str) -> Any:
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

@@ -9,7 +9,6 @@ import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -78,28 +77,25 @@ def _text(path: Path, source: Path, separator: str | None) -> Table:
     elif separator == " ":
         body = body.removeprefix("# ")  # numpy.savetxt
     columns, starts = delimited.split(path, body, separator, max(map(len, rows[top : top + 5]), default=1), top + 1)
-    return Table(path, columns, starts, title=[cell.strip() for row in rows[:top] for cell in row])
+    return Table(path, columns, starts, title=[cell.strip() for row in rows[:top] for cell in row], separator=separator)
 
 
 def _workbook(path: Path, source: Path, sheet: str | None) -> Table:
-    from python_calamine import CalamineWorkbook
+    import pandas as pd
 
-    with CalamineWorkbook.from_path(source) as book:
+    with pd.ExcelFile(source, engine="calamine") as book:
         names = [name for name in book.sheet_names if sheet is None or Table.key(name) == Table.key(sheet)]
         if sheet is not None and not names:
             raise SimbenchError(f"{path}: {unknown('sheet', sheet, book.sheet_names)}")
-        used = {name: cells for name in names if (cells := book.get_sheet_by_name(name).to_python(False))}
+        sheets = book.parse(names, header=None, dtype=object, na_filter=False)
+    used = {name: cells for name, cells in sheets.items() if cells.size}
     if len(used) > 1:
         raise SimbenchError(f"{path}: several sheets hold cells ({', '.join(used)}). Name one with `sheet`.")
-    rows = [[_shown(value) for value in row] for cells in used.values() for row in cells]
+    rows = [list(map(str, row)) for cells in used.values() for row in cells.to_numpy()]
     top, _ = _top(rows[: delimited.SAMPLE_ROWS], "")
     title = [cell.strip() for row in rows[:top] for cell in row]
     columns = delimited.columns_of(path, rows[top:])
     return Table(path, columns, np.arange(top, len(rows)) + 1, title=title, decimal=".", unit="row")
-
-
-def _shown(value: Any) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _parquet(path: Path, source: Path) -> Table:

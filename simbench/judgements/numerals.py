@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 MISSING = r"(?i)^(|na|n/a|n\.a\.|#n/a|<na>|nan|null|none|[-–—.?])$"
+# Other ways to write a number, and the plain way: minus signs, apostrophes, currencies and accountants' negatives.
+SPELLINGS = (("[−–]", "-"), ("’", "'"), (" ?[$€£¥] ?", ""), (r"^\((.+)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1"))
+EITHER = "either"
 GROUPING = {".": ",", ",": "."}
 NUMBER = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)? ?%?$"
@@ -45,18 +48,19 @@ def decimal_mark(columns: Sequence[pa.Array]) -> str | None:
 def parse(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
     """The numbers, which cells are neither a number nor missing, and which could be read as two different numbers.
 
-    mark: the decimal mark for such cells, unless the others in the column settle it.
+    mark: the decimal mark for such cells, unless the others in the column settle it. Without one, 1.250 has a
+        decimal point and 1,250 is unclear; with EITHER, both are unclear.
     """
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    if mark != "," or cells.type != "string":
+    if mark in (".", None) or cells.type != "string":
         with suppress(pa.ArrowInvalid):
             values = _floats(cells)
             return np.where(np.isinf(values), np.nan, values), np.isinf(values), np.zeros(len(cells), dtype=bool)
     encoded = cells.dictionary_encode()
-    texts = encoded.dictionary
-    for pattern, plain in (("−", "-"), ("[\u00a0\u202f\u2009]", " "), ("’", "'")):
+    texts = pc.utf8_normalize(encoded.dictionary, "NFKC")
+    for pattern, plain in SPELLINGS:
         texts = pc.replace_substring_regex(texts, pattern, plain)
     point, comma = _readable(texts)
     mark = decimal_mark([texts]) or mark
@@ -64,7 +68,8 @@ def parse(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
     for decimal, readable in ((".", point), (",", comma)):
         digits = pc.replace_substring_regex(pc.if_else(readable, texts, None), f"[{GROUPING[decimal]} '%]", "")
         readings.append(_floats(pc.replace_substring(digits, ",", ".")))
-    unclear = point & comma & _mask(pc.match_substring(texts, ",")) & (mark is None)
+    doubted = _mask(pc.match_substring_regex(texts, "[.,]" if mark == EITHER else ","))
+    unclear = point & comma & doubted & (mark in (None, EITHER))
     values = np.where(comma & (~point | (mark == ",")), readings[1], readings[0])
     values = np.where(np.isinf(values), np.nan, values) / np.where(_mask(pc.ends_with(texts, "%")), 100, 1)
     other = np.isnan(values) & ~_mask(pc.match_substring_regex(texts, MISSING))

@@ -29,6 +29,8 @@ class Table:
     header: the columns' names, or None.
     title: the cells above the table that were taken for a title.
     decimal: the decimal mark, where the format or the reader fixes it.
+    unit: what messages call a row.
+    separator: between the cells of a text file.
     """
 
     path: Path
@@ -38,6 +40,7 @@ class Table:
     title: Sequence[str] = ()
     decimal: str | None = None
     unit: str = "line"
+    separator: str = ""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -90,7 +93,7 @@ class Table:
             unclear,
             lambda row: (
                 f'"{self.cell(row, column)}" could have a decimal mark or a thousands separator. '
-                'Set decimal = "," or ".", or save the numbers with decimal points only.'
+                'Set decimal = "," or ".", or save the numbers without thousands separators.'
             ),
         )
         return values, other
@@ -146,4 +149,6 @@ class Table:
 
     @cached_property
     def _mark(self) -> str | None:
-        return self.decimal or numerals.decimal_mark([cells[:200] for cells in self.columns])
+        found = self.decimal or numerals.decimal_mark([cells[:200] for cells in self.columns])
+        # Spreadsheets write semicolons where 1.250 is a thousand and more.
+        return found or (numerals.EITHER if self.separator == ";" else None)

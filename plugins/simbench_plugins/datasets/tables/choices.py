@@ -81,7 +81,7 @@ def refuse_unnamed(sheet: Sheet, shown: Indices, columns: list[int]) -> None:
         filled = np.asarray(texts != "")
         hits = [((shown == items[:, None]).any(axis=1) & (items != UNKNOWN))[filled]]
         # Participants 1, 2 and 3 look like positions too, but in a long file further ones follow.
-        if len(set(texts.categories) - {""}) > 1 and len(sheet.table.text(column).categories) < 10:
+        if 1 < len(set(texts.categories) - {""}) < 10 and len(sheet.table.text(column).categories) < 10:
             hits += [
                 np.array([_plain(text) in way for text in texts.categories])[texts.codes][filled]
                 for way in ways.values()

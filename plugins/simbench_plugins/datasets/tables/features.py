@@ -11,6 +11,7 @@ import numpy as np
 
 from simbench import Array, Block, SimbenchError, require_memory
 from simbench.judgements import Table
+from simbench_plugins.datasets.tables.ids import folded
 
 Reading = Literal["numbers", "categories", "tags", "labels"]
 
@@ -21,6 +22,7 @@ NAMING = re.compile(
 )
 TAG_COLUMN = re.compile(r"(.*_)?(tags|keywords)")
 TAG_SEPARATOR = re.compile(r"[;|,]")
+MEASURED = re.compile(r"[-+]?[\d.,]+ ?(bpm|db|k?hz|ms|sec|min|[kcm]?m|kg)|[-+]?[\d.,]+ [a-z%°]{1,3}")
 TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": np.nan}
 
 
@@ -57,13 +59,13 @@ def read_column(table: Table, column: int, reading: Reading | None, *, wanted: b
             empty = np.isnan(values).all() and not wanted
             return Read(name, "labels") if empty else Read(name, "numbers", _block(table, column, values, [name]))
     texts = table.text(column)
-    distinct = [" ".join(text.casefold().split()) for text in texts.categories]
+    distinct = [folded(text) or text for text in texts.categories]
     cells = [distinct[code] for code in texts.codes]
     if reading is None:
         if set(cells) <= set(TRUTH):
             return Read(name, "numbers", _block(table, column, np.array([TRUTH[cell] for cell in cells]), [name]))
         reading = _suggested(name, [cell for cell in cells if cell], len(cells), wanted)
-        numeric = np.isfinite(values).sum()
+        numeric = np.isfinite(values).sum() + sum(map(bool, map(MEASURED.fullmatch, cells)))
         if 2 * numeric >= other.sum() or (numeric and reading == "categories"):
             table.refuse(
                 other,
@@ -104,7 +106,7 @@ def _suggested(name: str, cells: list[str], items: int, wanted: bool) -> Reading
     recurring = 2 * len(set(tags)) <= len(tags)
     if TAG_COLUMN.fullmatch(name) or (len(tags) > len(cells) and (wanted or recurring)):
         return "tags"
-    if wanted or (2 <= len(set(cells)) <= len(cells) / 2 and 2 * len(cells) > items):
+    if wanted or (2 <= len(set(cells)) <= 2 * len(cells) / 3 and 2 * len(cells) > items):
         return "categories"
     return "labels"
 

@@ -71,9 +71,14 @@ class Ids:
         return found
 
 
+def folded(text: str) -> str:
+    """A name without what varies as people type it: letter case, spacing, Unicode forms and a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def _plain(text: str) -> str:
     """An id without letter case, a sound's suffix, or the ".0" that a column of floats gives a whole number."""
-    text = " ".join(unicodedata.normalize("NFC", text).casefold().replace("\\", "/").split())
+    text = folded(text).replace("\\", "/")
     if WHOLE_FLOAT.fullmatch(text) and float(text).is_integer():
         return str(int(float(text)))
     return SOUND_SUFFIX.sub("", text)

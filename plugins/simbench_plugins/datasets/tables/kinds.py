@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simbench import Constraints, SimbenchError, judgements
+from simbench import Constraints, Indices, SimbenchError, judgements
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.arrays import as_table, holds_arrays, only_array
 from simbench_plugins.datasets.tables.choices import in_chosen_order, refuse_shifted, refuse_unnamed
-from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
+from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids, folded
 from simbench_plugins.datasets.tables.layout import ROLES, find_layout, with_header
 from simbench_plugins.datasets.tables.options import JudgementOptions
 from simbench_plugins.datasets.tables.sheet import Sheet
@@ -161,14 +161,27 @@ def _refuse_unnamed_participant(sheet: Sheet, groups: dict) -> None:
             )
 
 
+def _refuse_unnamed_subclass(sheet: Sheet, groups: dict, classes: Indices) -> None:
+    for column in sheet.layout.further:
+        values = pd.factorize(groups[sheet.table.names[column]])[0]
+        if classes.max() < values.max() == len(np.unique(values * len(values) + classes)) - 1 < len(values) - 1:
+            levels = [place + 1 for place in [*sheet.columns("item", "class"), column]]
+            raise SimbenchError(
+                f"{sheet.table.path}: column {column + 1} divides the classes further. If it holds subclasses, set "
+                f"columns = {levels}. If not, set columns = {levels[:-1]}."
+            )
+
+
 def _labels(sheet: Sheet) -> Constraints:
     items, groups = sheet.items("item")[:, 0], sheet.groups()
     levels = []
     for place, column in enumerate(sheet.columns("class")):
         names = sheet.names(column, required=not place)
-        paths = pd.Series(names.categories).str.lower().str.strip("/\\").str.split(r"\s*[/\\>]\s*", n=50, expand=True)
+        paths = pd.Series(names.categories).map(folded).str.strip("/\\").str.split(r"\s*[/\\>]\s*", n=50, expand=True)
         levels += [pd.factorize(parts)[0][names.codes] for _, parts in paths.items()]
     classes = np.column_stack(levels)
+    if sheet.options.columns is None:
+        _refuse_unnamed_subclass(sheet, groups, levels[0])
     unit = np.where(sheet.incomplete, -1, pd.factorize(groups["participant"])[0] if "participant" in groups else 0)
     sheet.refuse(
         pd.MultiIndex.from_arrays([unit, items]).duplicated(),

@@ -24,7 +24,7 @@ ROLES = {
         "second_votes": COUNT,
         "third_votes": COUNT,
     },
-    "rankings": {"anchor": ANCHOR, "similar": rf"({NEAR})s?\d*", "dissimilar": rf"({FAR})s?\d*"},
+    "rankings": {"anchor": ANCHOR, "similar": rf"({NEAR})s?_?\d*", "dissimilar": rf"({FAR})s?_?\d*"},
     "ratings": {"first": "", "second": "", "value": r"value|rating|score|(dis)?similarity|distance|response"},
     "labels": {
         "item": r"item|id|file",
@@ -51,9 +51,9 @@ class Layout:
 
 
 def fits(pattern: str, name: str) -> bool:
-    """Whether a column's name is one of these words, perhaps as in `anchor_id`, `trialNumber` or `similar_2`."""
+    """Whether a column's name is one of these words, perhaps as in `anchor_id` or `trialNumber`."""
     return bool(
-        pattern and re.fullmatch(rf"((item|clip|is)_)?({pattern})(_?(id|item|items|no|nr|num|number|index|\d+))?", name)
+        pattern and re.fullmatch(rf"((item|clip|is)_)?({pattern})(_?(id|item|items|no|nr|num|number|index))?", name)
     )
 
 
@@ -72,7 +72,7 @@ def _is_header(table: Table, options: JudgementOptions, ids: Ids) -> bool:
     cells, below = table.row(0), table.take(slice(1, 200))
     if any(isinstance(column, str) for given in _given(options).values() for column in given):
         return True
-    words = "|".join(filter(None, [*ROLES[options.kind].values(), PARTICIPANT, GROUPING, "choice|weight"]))
+    words = "|".join(filter(None, [*ROLES[options.kind].values(), PARTICIPANT, GROUPING, "choice|weight|left|right"]))
     alone = [cell not in below.text(column).categories for column, cell in enumerate(cells)]
     known = ids.find(cells) != UNKNOWN
     worded = [fits(words, Table.key(cell)) and not item for cell, item in zip(cells, known, strict=True)]
@@ -110,9 +110,11 @@ def find_layout(table: Table, options: JudgementOptions) -> Layout:
     if options.kind == "labels":
         roles["item"] = roles.get("item") or claim(patterns["item"])
     groups += claim(f"{GROUPING}|{PARTICIPANT}", None)
-    if options.kind == "odd-one-out" and not roles["choice"] and "odd" not in roles:
-        # Beside all three items shown, a column named `odd` is the choice.
-        roles["choice"] = [column for column in free[3:4] if fits(patterns["odd"], table.names[column])]
+    if options.kind in ANSWERS and not (
+        roles["choice"] or options.columns or any(fits(FAR, name) for name in table.names)
+    ):
+        # After all three items shown, a column named `odd` or `winner` is the choice.
+        roles["choice"] = [column for column in free[3:4] if fits(patterns.get("odd", NEAR), table.names[column])]
         free[:] = [column for column in free if column not in roles["choice"]]
     for role, pattern in patterns.items():
         roles[role] = roles.get(role) or claim(pattern, None if role in OPEN else 1)

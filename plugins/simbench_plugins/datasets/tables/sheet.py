@@ -1,6 +1,7 @@
 """A table of judgements with its roles known: its cells as items, numbers and groupings."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,12 @@ import pandas as pd
 
 from simbench import Array, Indices, SimbenchError, require_memory
 from simbench.judgements import Table
-from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
+from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids, folded
 from simbench_plugins.datasets.tables.layout import Layout
 from simbench_plugins.datasets.tables.options import JudgementOptions
 
+# A column with more distinct names than this was written by a program, such as time stamps.
+MOST_TYPED = 20_000
 DROP_ADVICE = 'To leave such judgements out, set missing = "drop".'
 
 
@@ -76,7 +79,9 @@ class Sheet:
         parts = re.split(r"[;|,>]", text) if re.search(r"[;|,>]", text) else text.split()
         return [part.strip() for part in parts if part.strip()]
 
-    def _unknown(self, rows: np.ndarray, culprit: Any, items: Indices, texts: list[str]) -> None:
+    def _unknown(
+        self, rows: np.ndarray, culprit: Callable[[int], tuple[int, str]], items: Indices, texts: list[str]
+    ) -> None:
         # Dropping cannot mend ids that are off by one: every other judgement would name the wrong items.
         first = int(self.ids.names[0]) if self.ids.numbered else 0
         shift = 0
@@ -96,13 +101,13 @@ class Sheet:
 
         self.lacking(rows, cause, droppable=not shift)
 
-    def lacking(self, rows: np.ndarray, cause: Any, *, droppable: bool = True) -> None:
+    def lacking(self, rows: np.ndarray, cause: Callable[[int], str], *, droppable: bool = True) -> None:
         """Mark incomplete rows to be dropped, if the spec allows it, and otherwise refuse them."""
         if self.options.missing != "drop" or not droppable or (rows | self.incomplete).all():
             self.table.refuse(rows, cause)
         self.incomplete |= rows
 
-    def refuse(self, rows: np.ndarray, cause: Any) -> None:
+    def refuse(self, rows: np.ndarray, cause: Callable[[int], str]) -> None:
         """Refuse the marked rows that are not dropped anyway."""
         self.table.refuse(rows & ~self.incomplete, cause)
 
@@ -129,14 +134,13 @@ class Sheet:
         return values
 
     def names(self, column: int, *, required: bool = False) -> pd.Categorical:
-        """A column of names. Those that differ only in letter case are one, spelled as it first appears."""
+        """A column of names. Those that differ only in letter case or spacing are one, spelled as it first appears."""
         texts = self.table.text(column)
         if required:
             self.lacking(np.asarray(texts == ""), lambda row: f"{self.table.names[column]} is empty. {DROP_ADVICE}")
-        lower = texts.categories.str.lower()
-        if lower.equals(texts.categories):
+        if len(texts.categories) > MOST_TYPED:
             return texts
-        merged = pd.factorize(lower)[0]
+        merged = pd.factorize(texts.categories.map(folded))[0]
         return pd.Categorical.from_codes(merged[texts.codes], texts.categories[np.unique(merged, return_index=True)[1]])
 
     def groups(self) -> dict[str, Any]:
@@ -144,6 +148,7 @@ class Sheet:
         groups: dict[str, Any] = {}
         for column in self.columns("participant") + self.layout.groups + self.layout.further:
             name, participant = self.table.names[column], column in self.columns("participant")
+            name = "participant_column" if name == "participant" and groups else name
             if name in groups:
                 raise SimbenchError(f'{self.table.path}: two columns are named "{name}". Rename one.')
             groups[name] = self._whole(column)

@@ -74,6 +74,8 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
         ids = _row_ids(source, len(table))
     else:
         column = columns[0] if given is None else table.index(index_or_name(given))
+        if given is None and "id" in table.names and not ID_NAME.fullmatch(table.names[column]):
+            column = table.index("id")
         ids = _distinct_ids(table, column)
         columns.remove(column)
     names = [table.names[column] for column in columns]
@@ -107,7 +109,7 @@ def _has_header(table: Table, source: Source) -> bool:
 
 def _is_bare(table: Table) -> bool:
     """Whether the first column holds measurements, so that the table has no ids."""
-    if table.header and ID_NAME.fullmatch(table.names[0]):
+    if ID_NAME.fullmatch(table.names[0]) or "id" in table.names:
         return False
     values, other = table.parse(0)
     return not other.any() and bool((values % 1 > 0).any())

@@ -18,7 +18,7 @@ def read_matrix(table: Table, options: JudgementOptions, ids: Ids) -> Constraint
     if top is None and side is None:
         names, places = ids.names, _unlabelled(values, table, ids)
     else:
-        names, places = _labelled(top, side, values.shape, table)
+        names, places = _labelled(top, side, values, table)
     rows, across = np.broadcast_arrays(*places)
     other &= rows != across
     body.refuse(other.sum(axis=1) > 0, lambda row: body.describe(row, columns[other[row].argmax()]))
@@ -58,30 +58,42 @@ def _edges(table: Table, ids: Ids) -> tuple[list[str] | None, list[str] | None, 
     if table.header is not None:
         has_top, has_side = are_ids(row[1:]), has_side or width == height + 1
     elif not (has_top or has_side):  # ids that are numbers
-        cornered = np.isnan(parsed[0][0][0]) and (height != len(ids) or np.isfinite(parsed[1][0][1:]).any())
-        both = height == width > 2 and (cornered or height == len(ids) + 1) and "" not in row[1:]
-        both = both and set(row[1:]) == set(column[1:])
+        cornered = np.isnan(parsed[0][0][0]) and (
+            height != len(ids) or np.isfinite(parsed[min(1, width - 1)][0][1:]).any()
+        )
+        both = width > 2 and (cornered or height == len(ids) + 1)
+        both = both and all(2 * (ids.find(set(edge[1:])) != UNKNOWN).sum() >= width for edge in (row, column))
         has_top = both or (height == width + 1 and are_ids(row))
         has_side = both or (width == height + 1 and are_ids(column))
     body = table.take(slice(1, None)) if has_top and table.header is None else table
-    return row[has_side:] if has_top else None, list(body.text(0)) if has_side else None, body
+    return row[int(has_side) :] if has_top else None, list(body.text(0)) if has_side else None, body
 
 
 def _labelled(
-    top: list[str] | None, side: list[str] | None, shape: tuple[int, ...], table: Table
+    top: list[str] | None, side: list[str] | None, values: Array, table: Table
 ) -> tuple[list[str], tuple[Indices, Indices]]:
     """The ids, and each cell's row and column among them. With ids along one edge, the other has the same order."""
+    shape = values.shape
+    if _pushed_left(values) and len(values) > 2:
+        raise SimbenchError(
+            f"{table.path}: the rows get shorter. Pad them in front, so that each value is in its column."
+        )
     rows, columns = side or top or [], top or (side or [])[: shape[1]]
     if (len(rows), len(columns)) != shape:
         raise SimbenchError(f"{table.path}: the matrix has {len(rows)} ids, but {shape[0]} × {shape[1]} values.")
     for edge in (rows, columns):
         if len(set(edge)) < len(edge):
             raise SimbenchError(f'{table.path}: the matrix names "{max(edge, key=edge.count)}" twice.')
-    names = Ids(rows, "")
-    # A triangle without its diagonal may lack the first row; that item comes first, to keep the triangle whole.
-    names = Ids([name for name in columns if not names.knows(name)][:1] * (columns[0] not in rows) + rows, "")
-    names = Ids(names.names + [name for name in columns if not names.knows(name)], "")
+    # A triangle without its diagonal lacks the first item on one edge. In the other edge's order it stays a triangle.
+    first, second = (Ids(rows, ""), columns) if columns[0] in rows else (Ids(columns, ""), rows)
+    names = Ids(first.names + [name for name in second if not first.knows(name)], "")
     return names.names, (names.find(rows)[:, None], names.find(columns)[None, :])
+
+
+def _pushed_left(values: Array) -> bool:
+    """Whether this is an upper triangle whose rows all start in the first column."""
+    size = len(values)
+    return values.shape == (size, size) and size > 1 and bool(np.isnan(values[:, ::-1][np.tri(size, k=-1) > 0]).all())
 
 
 def _unlabelled(values: Array, table: Table, ids: Ids) -> tuple[Indices, Indices]:
@@ -90,7 +102,7 @@ def _unlabelled(values: Array, table: Table, ids: Ids) -> tuple[Indices, Indices
     rows, columns = np.arange(size)[:, None], np.arange(values.shape[1])[None, :]
     short = len(ids) - size
     if size == values.shape[1] and short in (0, 1):
-        if size > 1 and empty[rows + columns >= size].all():
+        if _pushed_left(values):
             return rows, np.minimum(rows + columns + short, len(ids) - 1)
         # A constant diagonal is the true one, and then an item is missing.
         if not short or len(set(np.diag(values))) > 1:

@@ -1,0 +1,68 @@
+"""The tutorial's study, from its files to its cube."""
+
+import inspect
+import io
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import xarray as xr
+
+import simbench
+from simbench_plugins.datasets.tables import tables
+
+
+@pytest.fixture
+def fenced(repository):
+    page = (repository / "docs/your-data.md").read_text(encoding="utf-8")
+    return lambda language: re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def test_the_tutorial_leads_from_two_files_to_a_report(fenced, cli):
+    for name, text in zip(("songs.csv", "answers.csv"), fenced("csv"), strict=True):
+        Path(name).write_text(text)
+    for command in fenced("sh"):
+        status, printed = cli(*shlex.split(command)[1:])
+        assert status == 0, printed
+    assert Path("results/study/report.html").stat().st_size
+    scores = xr.load_dataset("results/study/cube.nc").accuracy.sel(split="test").mean(["sampling", "fold", "size"])
+    assert scores.sel(algorithm="auto") > scores.sel(algorithm="euclidean")
+
+
+def test_the_study_gives_the_same_cube_however_it_is_saved(fenced):
+    def shouted(text):
+        header, rest = text.split("\n", 1)
+        return f"{header.upper().replace(',', ' , ')}\n{rest}".encode()
+
+    def workbook(text):
+        pd.read_csv(io.StringIO(text)).to_excel(saved := io.BytesIO(), index=False)
+        return saved.getvalue()
+
+    def cube(save, suffix="csv"):
+        for name, text in zip(("items", "judgements"), fenced("csv"), strict=True):
+            Path(f"{name}.{suffix}").write_bytes(save(text.replace("s01", "sé1")))
+        dataset = {
+            "use": "tables",
+            "kind": "odd-one-out",
+            "items": f"items.{suffix}",
+            "judgements": f"judgements.{suffix}",
+        }
+        return simbench.run({"dataset": dataset, "algorithms": {"euclidean": {}}}, jobs=1).drop_vars("fit_seconds")
+
+    clean = cube(str.encode)
+    for save in (
+        lambda text: text.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("cp1252"),
+        lambda text: ("Listening study\n\n" + text.replace("\n", "\n\n")).encode("utf-8-sig"),
+        lambda text: text.replace(",", "\t").encode("utf-16"),
+        shouted,
+    ):
+        xr.testing.assert_equal(cube(save), clean)
+    xr.testing.assert_equal(cube(workbook, "xlsx"), clean)
+
+
+def test_every_option_is_in_the_help_and_the_reference(repository):
+    reference = (repository / "docs/tables.md").read_text(encoding="utf-8")
+    for option in inspect.signature(tables).parameters:
+        assert f"\n{option}: " in inspect.getdoc(tables) and f"`{option}`" in reference
