@@ -81,21 +81,25 @@ def _text(path: Path, source: Path, separator: str | None) -> Table:
 
 
 def _workbook(path: Path, source: Path, sheet: str | None) -> Table:
-    import pandas as pd
+    from python_calamine import CalamineWorkbook
 
-    with pd.ExcelFile(source, engine="calamine") as book:
+    with CalamineWorkbook.from_path(source) as book:
         names = [name for name in book.sheet_names if sheet is None or Table.key(name) == Table.key(sheet)]
         if sheet is not None and not names:
             raise SimbenchError(f"{path}: {unknown('sheet', sheet, book.sheet_names)}")
-        sheets = book.parse(names, header=None, dtype=object, na_filter=False)
-    used = {name: cells for name, cells in sheets.items() if cells.size}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    used = {name: cells for name, one in sheets.items() if (cells := one.to_python(skip_empty_area=False))}
     if len(used) > 1:
         raise SimbenchError(f"{path}: several sheets hold cells ({', '.join(used)}). Name one with `sheet`.")
-    rows = [list(map(str, row)) for cells in used.values() for row in cells.to_numpy()]
+    rows = [list(map(_shown, row)) for cells in used.values() for row in cells]
     top, _ = _top(rows[: delimited.SAMPLE_ROWS], "")
     title = [cell.strip() for row in rows[:top] for cell in row]
     columns = delimited.columns_of(path, rows[top:])
     return Table(path, columns, np.arange(top, len(rows)) + 1, title=title, decimal=".", unit="row")
+
+
+def _shown(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _parquet(path: Path, source: Path) -> Table:

@@ -32,7 +32,8 @@ def in_chosen_order(sheet: Sheet, shown: Indices, columns: list[int]) -> Indices
     texts = sheet.table.text(column)
     sheet.lacking(np.asarray(texts == ""), lambda row: f"{sheet.table.names[column]} is empty. {DROP_ADVICE}")
     matches = shown[:, -len(orders) :] == sheet.lookup(column)[:, None]
-    readings = {"an id": np.where(matches.any(axis=1), matches.argmax(axis=1), UNKNOWN)}
+    undecided = sheet.options.first_position is None
+    readings = {"an id": np.where(matches.any(axis=1), matches.argmax(axis=1), UNKNOWN)} if undecided else {}
     for how, way in _positions(sheet, columns[-len(orders) :]).items():
         readings[how] = np.array([way.get(_plain(text), UNKNOWN) for text in texts.categories])[texts.codes]
     unread = {how: ((places == UNKNOWN) & ~sheet.incomplete).sum() for how, places in readings.items()}
@@ -42,7 +43,7 @@ def in_chosen_order(sheet: Sheet, shown: Indices, columns: list[int]) -> Indices
         lambda row: f'the choice "{texts[row]}" is neither one of the items to choose from nor the position of one.',
     )
     for how, places in readings.items():
-        if not unread[how] and (sheet.kept(places) != sheet.kept(readings[best])).any():
+        if undecided and not unread[how] and (sheet.kept(places) != sheet.kept(readings[best])).any():
             raise SimbenchError(
                 f"{sheet.table.path}: {sheet.table.names[column]} could be {best} or {how}. "
                 "For positions, set first_position = 0 or 1."

@@ -28,7 +28,9 @@ def read_matrix(table: Table, options: JudgementOptions, ids: Ids) -> Constraint
     known = items != UNKNOWN
     if not known.all() and (options.missing != "drop" or not known.any()):
         more = f" {(~known).sum() - 1} more of its ids are unknown." * int((~known).sum() > 1)
-        raise SimbenchError(f"{table.where(0)}: {ids.complaint(names[known.argmin()])}{more}")
+        name = names[known.argmin()]
+        where = body.where(side.index(name)) if side and name in side else table.where(0)
+        raise SimbenchError(f"{where}: {ids.complaint(name)}{more}")
     if len(np.unique(items[known])) < known.sum():
         raise SimbenchError(f'{table.path}: the matrix names "{ids.names[np.bincount(items[known]).argmax()]}" twice.')
     square, items = square[np.ix_(known, known)], items[known]
