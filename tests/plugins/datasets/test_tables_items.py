@@ -61,7 +61,8 @@ def test_blocks_are_carved_by_names_and_patterns():
         "who": ["artist=al", "artist=bo", "live"],
         "second": ["mfcc_2"],
     }
-    assert "genre" in made.labels and "artist" not in made.labels
+    assert list(made.labels) == ["title"]
+    assert made.constraints.counts["item columns in no block (genre, mood, remark)"] == 3
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from simbench import Array, Block, SimbenchError, require_memory
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.ids import folded
 
-Reading = Literal["numbers", "categories", "tags", "labels"]
+Reading = Literal["numbers", "categories", "tags", "labels", "unused"]
 
 # Columns that name or describe an item. As features they would let a learner recognise items instead of comparing them.
 NAMING = re.compile(

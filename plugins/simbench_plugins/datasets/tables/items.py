@@ -76,7 +76,9 @@ def _joined(parts: list[Items]) -> Items:
             {name: [texts[row] if row >= 0 else "" for row in rows] for name, texts in part.labels.items()}
         )
         for name, reading in part.readings.items():
-            if joined.readings.get(name, "labels") == "labels":
+            if (
+                reading != "unused" and joined.readings.get(name) in ("labels", "unused")
+            ) or name not in joined.readings:
                 joined.readings[name] = reading
     return replace(
         joined, labels={key: texts for key, texts in joined.labels.items() if joined.readings[key] == "labels"}

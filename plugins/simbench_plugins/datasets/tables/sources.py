@@ -10,12 +10,18 @@ import numpy as np
 from simbench import Block, Frames, SimbenchError, read_text, suggest
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.arrays import as_table, holds_arrays, is_numeric, read_arrays
-from simbench_plugins.datasets.tables.features import Reading, matching, read_column, side_by_side
+from simbench_plugins.datasets.tables.features import NAMING, Reading, matching, read_column, side_by_side
 from simbench_plugins.datasets.tables.ids import Ids
 from simbench_plugins.datasets.tables.options import ItemOptions, Source, index_or_name
 
 ID_NAME = re.compile(r"(.*_)?ids?|items?|names?|stimulus|file|filename")
 DEFAULT_BLOCK = "features"
+USES = {
+    "categories": "used as features, as categories",
+    "tags": "used as features, as tags",
+    "labels": "used as labels, not features",
+    "unused": "in no block",
+}
 
 
 @dataclass(frozen=True)
@@ -31,11 +37,10 @@ class Items:
     def counts(self) -> dict[str, float]:
         """What became of each column that is not plain numbers, so that none becomes or misses a feature unseen."""
         counts: dict[str, float] = {}
-        for reading in ("categories", "tags", "labels"):
+        for reading, use in USES.items():
             if names := [name for name, read in self.readings.items() if read == reading]:
                 listed = ", ".join(names[:10]) + ", ..." * (len(names) > 10)
-                use = "labels, not features" if reading == "labels" else f"features, as {reading}"
-                counts[f"item columns used as {use} ({listed})"] = len(names)
+                counts[f"item columns {use} ({listed})"] = len(names)
         return counts
 
 
@@ -88,7 +93,9 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
     chosen = _chosen(source, names)
     wanted = {Table.key(pattern) for pattern in _patterns(source)}
     reads = [read_column(table, columns[at], said.get(at), wanted=names[at] in wanted) for at in chosen]
-    readings: dict[str, Reading] = dict.fromkeys(names, "labels")
+    readings: dict[str, Reading] = {
+        key: "labels" if said.get(at) == "labels" or NAMING.fullmatch(key) else "unused" for at, key in enumerate(names)
+    }
     readings |= {read.name: read.reading for read in reads}
     parts: dict[str, list] = {}
     for read in reads:
