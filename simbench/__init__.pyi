@@ -25,3 +25,7 @@ from .core.types import Array as Array
 from .core.types import Indices as Indices
 from .core.fit import fit as fit
 from .running import run as run
+from . import analysis as analysis
+from . import report as report
+from .analysis.comparison import compare as compare
+from .analysis.merging import merge as merge

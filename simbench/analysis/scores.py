@@ -1,9 +1,49 @@
-"""Means over folds that never hide a failed one."""
+"""Means over folds that never hide a failed one, and the cells that a query selects."""
 
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
 import xarray as xr
 
+from simbench.core.errors import SimbenchError, unknown
 
-def over_folds(cube: xr.Dataset, metric: str) -> xr.Dataset:
-    """The `mean` and `sd` of a score over folds, both NaN where any fold `failed`."""
-    failed = (cube["error"] != "").sum("fold")
-    return xr.Dataset({"mean": cube[metric].mean("fold").where(failed == 0), "failed": failed})
+
+def over_folds(cube: xr.Dataset, score: str) -> pd.DataFrame:
+    """One row per algorithm, sampling, size and (where the score has one) split.
+
+    `mean` and `sd` are NaN if any fold `failed`. Of the sampling's `folds`, `scored` have a value: a fold with no whole
+    question has no group score, though it did not fail.
+    """
+    values = cube[score]
+    real = cube["repeat"].notnull()
+    failed, scored = (cube["error"] != "").sum("fold"), values.notnull().sum("fold")
+    mean = (values.sum("fold") / scored.where(scored > 0)).where(failed == 0)
+    sd = (((values - mean) ** 2).sum("fold") / (scored - 1).where(scored > 1)).where(failed == 0) ** 0.5
+    table = xr.Dataset({"mean": mean, "sd": sd, "folds": real.sum("fold"), "scored": scored, "failed": failed})
+    order = [str(name) for name in values.dims if name != "fold"]
+    return table.reset_coords(drop=True).to_dataframe(order).reset_index()
+
+
+def final(cube: xr.Dataset, score: str) -> pd.DataFrame:
+    """`over_folds` on test data at the largest size."""
+    return over_folds(cube.isel(size=[-1]).sel(split=["test"]), score)
+
+
+def select(cube: xr.Dataset, wanted: Mapping[str, Sequence[str]]) -> xr.Dataset:
+    """Keep what matches, on each named coordinate, one of its labels or patterns. The size "all" is the largest."""
+    keep = {name: np.ones(length, dtype=bool) for name, length in cube.sizes.items()}
+    for name, patterns in wanted.items():
+        labels = [str(label) for label in cube[name].values]
+        matched = np.zeros(len(labels), dtype=bool)
+        for pattern in patterns:
+            pattern = labels[-1] if (name, pattern) == ("size", "all") else pattern
+            found = [label == pattern if pattern in labels else fnmatchcase(label, pattern) for label in labels]
+            if not any(found):
+                raise SimbenchError(unknown(name, pattern, dict.fromkeys(labels)))
+            matched |= found
+        keep[cube[name].dims[0]] &= matched
+    if empty := [name for name, mask in keep.items() if not mask.any()]:
+        raise SimbenchError(f"no {empty[0]} matches all of these filters. Leave one out.")
+    return cube.isel(keep)

@@ -1,0 +1,93 @@
+"""A cube together with its details, which are read once and only when something needs them."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import xarray as xr
+
+from simbench.core.constraints import Constraints
+from simbench.core.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
+from simbench.core.errors import SimbenchError, unknown
+
+METRICS = {
+    "accuracy": "constraints satisfied",
+    "weighted_accuracy": "constraints satisfied, by weight",
+    "ranking_accuracy": "rankings fully correct",
+    "odd_one_out_accuracy": "odd ones out picked",
+}
+BASELINES = ("euclidean", "random")
+
+
+class Results:
+    """What the analyses and charts of one cube share."""
+
+    def __init__(self, source: CubeSource) -> None:
+        cube = read_cube(source)
+        if lost := [name for name in DIMENSIONS if name not in cube.dims]:
+            raise SimbenchError(
+                f"this cube has lost its dimension {lost[0]}. Select with a list, as in cube.sel({lost[0]}=[...])."
+            )
+        self.cube = cube
+        self.standings: dict[tuple[str, str], Any] = {}
+
+    @cached_property
+    def details(self) -> Details:
+        return read_details(self.cube)
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        return as_constraints(self.details.constraints)
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """The algorithms that learn nothing."""
+        pairs = zip(self.labels("algorithm"), self.labels("learner"), strict=True)
+        return [label for label, learner in pairs if learner.rpartition(":")[2] in BASELINES]
+
+    @cached_property
+    def strictest_first(self) -> list[str]:
+        """The samplings, from the one that shares least with training to the one that shares most."""
+        shares = [self.cube[f"shared_{part}"].mean("fold").values.round(1) for part in ("triples", "pairs", "items")]
+        return [row[-1] for row in sorted(zip(*shares, self.labels("sampling"), strict=True), key=lambda row: row[:3])]
+
+    def labels(self, coordinate: str) -> list[Any]:
+        return self.cube[coordinate].values.tolist()
+
+    def attribute(self, name: str) -> Any:
+        """One of the attributes that hold JSON."""
+        return json.loads(self.cube.attrs[name])
+
+    def known(self, coordinate: str, label: str) -> str:
+        if label not in self.labels(coordinate):
+            raise SimbenchError(unknown(coordinate, label, dict.fromkeys(self.labels(coordinate))))
+        return label
+
+    def sampling(self, name: str | None) -> str:
+        """This sampling, or by default the strictest."""
+        return self.strictest_first[0] if name is None else self.known("sampling", name)
+
+    def metric(self, name: str | None) -> str:
+        """This metric, or by default the spec's."""
+        name, present = name or self.cube.attrs["metric"], [each for each in METRICS if each in self.cube]
+        if name not in present:
+            raise SimbenchError(unknown("metric", name, present))
+        return name
+
+
+Source = CubeSource | Results
+
+
+def opened(source: Source) -> Results:
+    return source if isinstance(source, Results) else Results(source)
+
+
+def as_constraints(group: xr.Dataset) -> Constraints:
+    """The constraints that a cube's group `constraints` or `raw` holds."""
+    return Constraints(
+        group["triplet"].values,
+        group["weight"].values,
+        dict(zip(group["group_name"].values.tolist(), group["group"].values, strict=True)),
+        votes=bool(group.attrs["votes"]),
+        derived=bool(group.attrs["derived"]),
+    )

@@ -1,0 +1,26 @@
+"""`simbench merge CUBE CUBE ...`."""
+
+from pathlib import Path
+
+
+def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
+    """Join the algorithms of cubes that were made on the same data and folds.
+
+    Parameters
+    ----------
+    cubes
+        Two or more cube.nc files, or their folders. The first gives the title and the leading metric.
+    out
+        A file that ends in .nc, or a folder for cube.nc and report.html.
+    """
+    from simbench.analysis import merging
+    from simbench.cli.summary import print_summary
+
+    cube = merging.merge(cubes, out)
+    print_summary(cube)
+    print(f"\nCube:   {cube.encoding['source']}")
+    if out.suffix != ".nc":
+        from simbench.report import write_report
+
+        write_report(cube, out / "report.html")
+        print(f"Report: {out / 'report.html'}")

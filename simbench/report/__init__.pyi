@@ -1,0 +1,13 @@
+from .curves import fit_time as fit_time
+from .curves import learning_curves as learning_curves
+from .curves import training_curves as training_curves
+from .curves import vote_margins as vote_margins
+from .figures import export_figures as export_figures
+from .models import component_order as component_order
+from .models import facet_weights as facet_weights
+from .models import heat_map as heat_map
+from .page import write_report as write_report
+from .ranks import differences as differences
+from .ranks import leaderboard as leaderboard
+from .ranks import samplings as samplings
+from .ranks import train_and_test as train_and_test

@@ -1,0 +1,71 @@
+"""The top of the page: the finding in words, and the leaderboards."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simbench.analysis.notes import counted, listed, reach
+from simbench.analysis.results import METRICS, Results
+from simbench.analysis.standing import Standing
+from simbench.report.style import span
+from simbench.report.text import percent
+
+
+def finding(found: Standing) -> tuple[str, list[str]]:
+    """A headline, and the sentences that qualify it."""
+    if found.best is None:
+        return f"No algorithm has a score in every fold of sampling {found.sampling}.", []
+    top, others = found.board.loc[found.best], list(found.board["mean"].dropna().index[1:])
+    verb = "scores highest, with" if others else "scores"
+    headline = f"{found.best} {verb} {percent(top['mean'])}% of {METRICS[found.metric]}."
+    interval = f" (95% interval {percent(top['low'])} to {percent(top['high'])}%)" if pd.notna(top["low"]) else ""
+    sentences = [f"That is on test data under sampling {found.sampling}{interval}."]
+    if found.baseline == found.best and others:
+        sentences.append("It is a baseline: no other algorithm does better.")
+    elif (lead := found.versus(found.best, found.baseline)) is not None:
+        verdict = "a significant lead" if lead["significant"] else "a lead that could be chance"
+        sentences.append(f"It is {percent(lead['difference'])} points above the baseline {found.baseline}, {verdict}.")
+    rivals = [label for label in others if label != found.baseline]
+    close = [label for label in rivals if (pair := found.versus(found.best, label)) is None or not pair["significant"]]
+    if close:
+        sentences.append(f"The data cannot tell it apart from {listed(close)}.")
+    elif rivals:
+        sentences.append(f"It is significantly ahead of {listed(rivals)}.")
+    if human := found.ceiling:
+        sentences.append(
+            f"People predict each other at {percent(human.value)}%, on {counted(human.answers, 'answer')} to "
+            f"{counted(human.questions, 'repeated question')} ({100 * human.share:.3g}% of all answers)."
+        )
+        if human.answers < 5 * human.questions:
+            sentences.append("With so few answers to each question, a good model can exceed that.")
+    return headline, sentences
+
+
+def board(results: Results, found: Standing) -> dict[str, Any]:
+    """What the template needs to draw one sampling's leaderboard."""
+    table, human = found.board, found.ceiling.value if found.ceiling else np.nan
+    low, high = span([*table["low"], *table["mean"], *table["high"], *found.published["value"], human])
+    step = 0.05 if high - low < 0.31 else 0.1 if high - low < 0.61 else 0.2
+    figures: dict[str, list[Any]] = {}
+    for figure in found.published.to_dict("records"):
+        figures.setdefault(figure["algorithm"], []).append(figure)
+    rows = [
+        {
+            "label": label,
+            "baseline": label in results.baselines,
+            "published": figures.pop(label, []),
+            "best": found.versus(label, found.best),
+            "base": found.versus(label, found.baseline),
+        }
+        | row
+        for label, row in zip(table.index, table.to_dict("records"), strict=True)
+    ]
+    return {
+        "found": found,
+        "reach": reach(results, found.sampling),
+        "rows": rows + [{"label": label, "published": own} for label, own in figures.items()],
+        "place": lambda value: f"{100 * (value - low) / (high - low):.2f}%",
+        "ticks": step * np.arange(np.ceil(low / step - 1e-6), high / step + 1e-6),
+        "sources": [source for source in found.published["source"].unique() if source],
+    }
