@@ -82,7 +82,7 @@ def _sides(data: Constraints) -> tuple[Indices, Indices]:
     return codes(np.minimum(near, far) * len(data.pairs[0]) + np.maximum(near, far)), (near < far).astype(int)
 
 
-def _tally(question: Indices, option: Indices, votes: Array, options: int) -> Array:
+def _tally(question: Indices, option: Indices, votes: Array, options: int) -> np.ndarray:
     return np.bincount(question * options + option, votes, (question.max() + 1) * options).reshape(-1, options)
 
 

@@ -16,7 +16,7 @@ from simbench.core.types import Array, Indices
 
 # Each answer is tested in one fold and trains the others, which ties the folds together in a way that no resampling
 # of outcomes can see. benchmarks/significance.py measures the false alarms with and without this factor on variances.
-TRAINING_ALLOWANCE = 1.5
+TRAINING_ALLOWANCE = 1.75
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _spread(hits: Array, scores: Array, shares: Array, clusters: Indices) -> tup
     """The summed products of the clusters' effects on the scores, and the part of them that centring takes away."""
 
     def summed(values: Array) -> Array:
-        return sum(np.bincount(way, values, len(effects.T)) for way in clusters)
+        return np.sum([np.bincount(way, values, effects.shape[1]) for way in clusters], axis=0)
 
     effects = np.empty((len(hits), clusters.max() + 1))
     for k, score in enumerate(scores):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -99,17 +100,19 @@ def _labels(parts: list[Results]) -> list[dict[str, str]]:
     samplings, given = parts[0].labels("sampling"), {label for part in parts for label in part.labels("algorithm")}
     seen: dict[str, list[xr.Dataset]] = {}
     labels: list[dict[str, str]] = []
+    taken: set[str] = set()
     for number, part in enumerate(parts, 1):
         labels.append({})
         scores = part.cube[[name for name in METRICS if name in part.cube]].sel(sampling=samplings)
         for label in part.labels("algorithm"):
-            own, earlier = scores.sel(algorithm=label).reset_coords(drop=True), seen.setdefault(label, [])
+            own = scores.sel(algorithm=label).reset_coords(drop=True)
+            earlier = seen.setdefault(re.sub(r"( \(\d+\))+$", "", label), [])  # an earlier merge may have numbered it
             if not any(own.equals(other) for other in earlier):
                 new = label
-                while earlier and new in given:
+                while new in taken or (new != label and new in given):
                     new += f" ({number})"
                 labels[-1][label] = new
-                given.add(new)
+                taken.add(new)
                 earlier.append(own)
     return labels
 

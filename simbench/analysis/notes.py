@@ -26,9 +26,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: list[str], most: int = 4) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+def listed(names: list[str]) -> str:
+    """The first few names, fewer if they are long, and a count of the rest."""
+    shown = next((count for count in (4, 3, 2) if len("".join(names[:count])) < 70), 1)
+    if len(names) > shown + 1:
+        names = [*names[:shown], f"{len(names) - shown} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -98,6 +100,6 @@ def _cells(array: xr.DataArray, mask: np.ndarray) -> pd.DataFrame:
 
 def _where(cells: pd.DataFrame, noun: str) -> str:
     algorithms, samplings, sizes = (
-        listed([str(label) for label in cells[name].unique()]) for name in ("algorithm", "sampling", "size")
+        listed([str(label) for label in sorted(set(cells[name]))]) for name in ("algorithm", "sampling", "size")
     )
     return f"{counted(len(cells), noun)} of {algorithms} (sampling {samplings}; size {sizes})"

@@ -11,16 +11,20 @@ from simbench.analysis.standing import Standing
 from simbench.report.style import span
 from simbench.report.text import percent
 
+MOST_ROWS = 15
+
 
 def finding(found: Standing) -> tuple[str, list[str]]:
     """A headline, and the sentences that qualify it."""
     if found.best is None:
-        return f"No algorithm has a score in every fold of sampling {found.sampling}.", []
+        return f"No algorithm has a score in every fold of sampling “{found.sampling}”.", []
     top, others = found.board.loc[found.best], list(found.board["mean"].dropna().index[1:])
     verb = "scores highest, with" if others else "scores"
+    if others and np.isclose(top["mean"], found.board["mean"][others[0]]):
+        verb = "shares the highest score,"
     headline = f"{found.best} {verb} {percent(top['mean'])}% of {METRICS[found.metric]}."
     interval = f" (95% interval {percent(top['low'])} to {percent(top['high'])}%)" if pd.notna(top["low"]) else ""
-    sentences = [f"That is on test data under sampling {found.sampling}{interval}."]
+    sentences = [f"That is on test data under sampling “{found.sampling}”{interval}."]
     if found.baseline == found.best and others:
         sentences.append("It is a baseline: no other algorithm does better.")
     elif (lead := found.versus(found.best, found.baseline)) is not None:
@@ -34,10 +38,11 @@ def finding(found: Standing) -> tuple[str, list[str]]:
         sentences.append(f"It is significantly ahead of {listed(rivals)}.")
     if human := found.ceiling:
         sentences.append(
-            f"People predict each other at {percent(human.value)}%, on {counted(human.answers, 'answer')} to "
+            f"The human ceiling is {percent(human.value)}%: how well the other answers predict each of "
+            f"{counted(human.answers, 'answer')} to "
             f"{counted(human.questions, 'repeated question')} ({100 * human.share:.3g}% of all answers)."
         )
-        if human.answers < 5 * human.questions:
+        if human.answers < 10 * human.questions:
             sentences.append("With so few answers to each question, a good model can exceed that.")
     return headline, sentences
 
@@ -54,17 +59,20 @@ def board(results: Results, found: Standing) -> dict[str, Any]:
         {
             "label": label,
             "baseline": label in results.baselines,
+            "folded": rank >= MOST_ROWS and not (label in figures or label in results.baselines or row["failed"]),
             "published": figures.pop(label, []),
             "best": found.versus(label, found.best),
             "base": found.versus(label, found.baseline),
         }
         | row
-        for label, row in zip(table.index, table.to_dict("records"), strict=True)
+        for rank, (label, row) in enumerate(table.to_dict("index").items())
     ]
     return {
         "found": found,
         "reach": reach(results, found.sampling),
         "rows": rows + [{"label": label, "published": own} for label, own in figures.items()],
+        "folded": sum(row["folded"] for row in rows),
+        "long": max(map(len, table.index)) > 30,
         "place": lambda value: f"{100 * (value - low) / (high - low):.2f}%",
         "ticks": step * np.arange(np.ceil(low / step - 1e-6), high / step + 1e-6),
         "sources": [source for source in found.published["source"].unique() if source],

@@ -49,10 +49,11 @@ def learning_curves(cube: Source, sampling: str | None = None, metric: str | Non
     """The test score of every algorithm as the training set grows, against the baseline."""
     results = opened(cube)
     sampling, metric = results.sampling(sampling), results.metric(metric)
-    table = _by_size(results, results.cube.sel(sampling=[sampling], split=["test"]), metric)
+    every = _by_size(results, results.cube.sel(split=["test"]), metric)
+    table = every[every["sampling"] == sampling]
     series = Series("algorithm", results.labels("algorithm"), results.baselines)
     few = len(series.labels) <= MOST_BANDS
-    limits = span(pd.concat([table["mean"] + side * table["sd"].fillna(0) for side in (-1, 1)]))
+    limits = span(pd.concat([every["mean"] + side * every["sd"].fillna(0) for side in (-few, few)]))
     x, y = _sizes(table), alt.Y(**share("mean", score_title(metric), limits))
     band = (
         alt.Chart()
@@ -65,7 +66,7 @@ def learning_curves(cube: Source, sampling: str | None = None, metric: str | Non
         [band, *_lines(series, x, y, tips("algorithm", constraints=",d", mean=".1%", sd=".1%", scored="d"))],
         table[["algorithm", "constraints", "mean", "sd", "scored"]],
         320,
-        f"Test scores under sampling {sampling}",
+        f"Test scores under sampling “{sampling}”",
         "Means over folds; a band is one deviation each way." if few else "Means over folds.",
         "Baselines are grey." if results.baselines else "",
         _gaps(table, table["failed"] > 0),
@@ -92,7 +93,7 @@ def training_curves(cube: Source, table: str, metric: str | None = None) -> Char
         scale=alt.Scale(domain=splits, range=list(DASHES[: len(splits)])),
         legend=alt.Legend(title=None, orient="top", symbolSize=500, symbolStrokeColor="#8a8f98", offset=6),
     )
-    limits = span(results.cube[metric].mean("fold").values.ravel())
+    limits = span([*results.cube[metric].mean("fold").values.ravel(), *scores["mean"]])
     y = alt.Y(**share("mean", score_title(metric), limits))
     tooltip = tips("series", "split", constraints=",d", mean=".1%", sd=".1%")
     return framed(
@@ -130,7 +131,7 @@ def fit_time(cube: Source, sampling: str | None = None, metric: str | None = Non
         [points],
         table[["algorithm", "mean", "seconds"]],
         260,
-        f"Test score against fit time, sampling {sampling}",
+        f"Test score against fit time, sampling “{sampling}”",
         "At the largest size. Upper left is better.",
         _gaps(table, table["failed"] > 0),
     )
@@ -142,7 +143,9 @@ def vote_margins(cube: Source, sampling: str | None = None) -> Chart:
     table = by_margin(results, sampling)
     counts = table.drop_duplicates("margin").set_index("margin")["constraints"]
     order = [name for name in MARGINS if name in counts]
-    x = alt.X("margin:N", title="Votes for, less votes against", scale=alt.Scale(domain=order), axis={"labelAngle": 0})
+    x = alt.X(
+        "margin:N", title="Votes for, less votes against", scale=alt.Scale(domain=order), axis=alt.Axis(labelAngle=0)
+    )
     y = alt.Y(**share("accuracy", score_title("accuracy"), span(table["accuracy"])))
     series = Series("algorithm", results.labels("algorithm"), results.baselines)
     sizes = (
@@ -154,7 +157,7 @@ def vote_margins(cube: Source, sampling: str | None = None) -> Chart:
         [*_lines(series, x, y, tips("algorithm", "margin", constraints=",d", accuracy=".1%")), sizes],
         table,
         260,
-        f"Accuracy by vote margin, sampling {results.sampling(sampling)}",
+        f"Accuracy by vote margin, sampling “{results.sampling(sampling)}”",
         "Each majority verdict counts once. A point on few constraints (n) is uncertain.",
         _gaps(table, table["accuracy"].isna()),
     )

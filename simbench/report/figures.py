@@ -18,7 +18,7 @@ from simbench.core.errors import SimbenchError, unknown
 from simbench.core.files import replacing
 from simbench.report import curves, models, ranks
 
-MOST_PANELS = 12
+MOST_PANELS = 9
 MOST_MATRICES = 4
 VEGA_LITE = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
 KINDS = ("svg", "png", "pdf")
@@ -108,7 +108,7 @@ def _models(results: Results, metric: str) -> list[Section]:
                 orders.append(models.component_order(results, label))
     diagonal, more_diagonal = _capped(diagonal, MOST_PANELS, "facet_weights")
     full, more_full = _capped(full, MOST_MATRICES, "heat_map")
-    fitted = f"Fitted at the largest size under sampling {sampling}."
+    fitted = f"Fitted at the largest size under sampling “{sampling}”."
     return [
         _section(
             "weights",

@@ -33,7 +33,9 @@ def facet_weights(cube: Source, algorithm: str, sampling: str | None = None, mos
 
 def heat_map(cube: Source, algorithm: str, sampling: str | None = None, most: int = 24) -> Chart:
     """The matrix W, on the `most` columns with the largest diagonal entries."""
-    matrix = weights.mean_matrix(cube, algorithm, sampling, most)
+    results = opened(cube)
+    matrix = weights.mean_matrix(results, algorithm, sampling, most)
+    columns = results.details.models[algorithm].sizes["column"]
     names, limit = list(matrix.index), max(float(matrix.abs().to_numpy().max()), 1e-9)
     table = pd.DataFrame({"row": names, "column": [names] * len(names), "W": matrix.round(3).to_numpy().tolist()})
     # Zero is transparent, so it has the colour of the page in either theme.
@@ -52,7 +54,7 @@ def heat_map(cube: Source, algorithm: str, sampling: str | None = None, most: in
             tooltip=tips("row", "column", W=".2f"),
         )
     )
-    note = f"On the {most} columns that weigh most." if len(names) == most else ""
+    note = f"On the {most} of {columns} columns that weigh most." if columns > most else ""
     return framed(
         [cells], table, 14 * len(names), f"W of {algorithm}", "Mean over folds; the diagonal averages 1.", note
     )
@@ -60,7 +62,7 @@ def heat_map(cube: Source, algorithm: str, sampling: str | None = None, most: in
 
 def component_order(cube: Source, algorithm: str, sampling: str | None = None) -> Chart:
     """Each principal component's rank by learned weight against its rank by variance."""
-    folds = weights.component_order(opened(cube), algorithm, sampling)
+    folds = weights.component_order(cube, algorithm, sampling)
     table = folds.groupby("facet", as_index=False).agg(
         variance_rank=("variance_rank", "mean"),
         weight_rank=("weight_rank", "mean"),

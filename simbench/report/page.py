@@ -57,7 +57,7 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
         partial.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _choices(results: Results) -> list[tuple[str, str, int, list[tuple[str, int]], int]]:
+def _choices(results: Results) -> list[tuple[Any, ...]]:
     """For each tuned algorithm, sampling and size: each choice with its number of folds, and the failed folds."""
     choice = results.cube["choice"]
     tuned = results.cube[["choice", "error"]].isel(algorithm=(choice.values != "").any(axis=(1, 2, 3)))

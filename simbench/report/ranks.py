@@ -62,10 +62,10 @@ def leaderboard(cube: Source, sampling: str | None = None, metric: str | None = 
         ],
         table[["algorithm", "mean", "low", "high"]],
         ROW * len(labels),
-        f"Test scores under sampling {found.sampling}",
+        f"Test scores under sampling “{found.sampling}”",
         "With 95% intervals.",
         "The grey line is the baseline." if GREY in marks else "",
-        "The green line is human agreement." if GREEN in marks else "",
+        "The green line is the human ceiling." if GREEN in marks else "",
         "Diamonds are published figures." if len(published) else "",
     )
 
@@ -97,9 +97,9 @@ def differences(cube: Source, sampling: str | None = None, metric: str | None = 
         [cells, *texts],
         table.drop(columns=["p", "units", "unit"]),
         ROW * max(len(rank), 1),
-        f"Differences under sampling {found.sampling}",
+        f"Differences under sampling “{found.sampling}”",
         "In points. Blue is significant at 5%, after Holm's correction for all pairs.",
-        f"The {len(rank)} highest of {len(found.board)} algorithms." if len(rank) < len(found.board) else "",
+        f"The {len(rank)} highest of {len(found.board)} algorithms." if found.board["mean"].count() > len(rank) else "",
     ).configure_scale(rectBandPaddingInner=0.08)
 
 
@@ -133,5 +133,5 @@ def train_and_test(cube: Source, sampling: str | None = None, metric: str | None
     results = opened(cube)
     sampling, metric = results.sampling(sampling), results.metric(metric)
     table = over_folds(results.cube.sel(sampling=[sampling]).isel(size=[-1]), metric)
-    title, note = f"Training and test scores under sampling {sampling}", "A wide gap means overfitting."
+    title, note = f"Training and test scores under sampling “{sampling}”", "A wide gap means overfitting."
     return _dots(results, table, Series("split", ["test", "train"]), metric, title, note)

@@ -31,7 +31,7 @@ def printable(text: object) -> str:
 
 
 def percent(value: float, sign: str = "") -> str:
-    return "–" if pd.isna(value) else f"{100 * value:{sign}.1f}"
+    return "–" if pd.isna(value) else f"{100 * value:{sign}z.1f}"
 
 
 def p_value(p: float) -> str:

@@ -1,0 +1,87 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import xarray as xr
+
+import simbench
+
+
+@pytest.fixture(scope="module")
+def study(repository, tmp_path_factory):
+    """The folder of a finished run."""
+    folder = tmp_path_factory.mktemp("study")
+    with pytest.warns(UserWarning, match="cells failed"):
+        simbench.run(repository / "tests/analysis/study.toml", folder, jobs=1)
+    return folder
+
+
+def test_show_prints_the_test_mean_and_deviation_at_the_largest_size(cli, study):
+    cube = xr.load_dataset(study / "cube.nc")
+    folds = 100 * cube["accuracy"].sel(algorithm="日本語", sampling="groups", split="test").isel(size=-1).to_series()
+    status, text = cli("show", study)
+    assert status == 0 and "failed in" in text
+    assert next(line for line in text.splitlines() if "日本語" in line).endswith(
+        f"{folds.mean():.1f} ± {folds.std():.1f}"
+    )
+
+
+def test_show_filters_by_any_coordinate(cli, study):
+    filters = [
+        "--features",
+        "pca",
+        "--grouping",
+        "triple",
+        "--size",
+        "30",
+        "--split",
+        "*",
+        "--fold",
+        "0",
+        "--fold",
+        "2",
+    ]
+    table = pd.read_csv(io.StringIO(cli("show", study, *filters, "--format", "csv")[1]))
+    assert table[["algorithm", "sampling", "size", "split", "folds"]].to_numpy().tolist() == [
+        ["'=1+1", "groups", 30, split, 2] for split in ("train", "test")
+    ]
+
+
+def test_show_has_scores_without_a_split(cli, study):
+    assert "fit_seconds, size" in cli("show", study, "--metric", "fit_seconds")[1]
+
+
+@pytest.mark.parametrize("command", ["show", "compare"])
+@pytest.mark.parametrize(("form", "label"), [("latex", r"50\% \& more\_"), ("markdown", r"a\|b"), ("csv", "'=1+1")])
+def test_labels_stay_text(cli, study, command, form, label):
+    assert label in cli(command, study, "--format", form)[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["show", "--algorithm", "euclidian"], "Did you mean euclidean"),
+        (["show", "--metric", "error"], "unknown metric"),
+        (["compare", "--metric", "ranking_accuracy"], "unknown metric"),
+        (["compare", "--against", "nobody"], "unknown algorithm"),
+        (["compare", "--level", "95"], "such as 0.95"),
+    ],
+)
+def test_bad_input_is_explained(cli, study, arguments, words):
+    status, text = cli(arguments[0], study, *arguments[1:])
+    assert status == 1 and words in text
+
+
+def test_compare_warns_of_leaks_and_marks_untested_pairs(cli, study):
+    status, text = cli("compare", study, "--against", "euclidean")
+    assert status == 0 and text.count("LEAKS") == 1
+    assert {line.split()[-1] for line in text.splitlines() if line.startswith("</script>")} == {"yes"}
+    assert "untested" in text
+
+
+def test_show_loads_neither_charts_nor_statistics(study):
+    code = "import sys; from simbench.cli import main; assert not main(sys.argv[1:])"
+    code += "; assert not {'altair', 'scipy.stats'} & {*sys.modules}"
+    subprocess.run([sys.executable, "-c", code, "show", study], check=True, capture_output=True)
