@@ -62,6 +62,13 @@ def reach(results: Results, sampling: str) -> Reach:
             f"{memory}, so the scores cannot show how models do on new questions or new items.",
             True,
         )
+    if pairs >= 0.5 and grouping in ("constraint", "triple") and "ranking" in results.constraints.groups:
+        return Reach(
+            design,
+            f"The folds part the constraints of a ranking, and {_share(pairs)} of the test constraints compare a pair "
+            f"that training has seen. {memory}. Keep rankings whole, with the sampler `groups` or `items`.",
+            True,
+        )
     if triples:
         opening = f"Of the test constraints, {_share(triples)} repeat a triple from training, and"
         shows = "mostly new questions" if grouping in OWN_GROUPINGS else f"the answers of a new {grouping}"
@@ -87,7 +94,7 @@ def cautions(cube: xr.Dataset, metric: str) -> list[str]:
         notes.append(f"Not converged: {_where(cells, 'fit')}. Their scores count, but may not be the optimum's.")
     table = final(cube, metric).query("failed == 0 and scored < folds").drop_duplicates("sampling")
     notes += [
-        f"Under {sampling}, only {scored} of the {folds} folds hold a whole test question, so the means rest on those."
+        f"Under {sampling}, {folds - scored} of the {folds} folds have no whole test question that counts, so no score."
         for sampling, scored, folds in table[["sampling", "scored", "folds"]].to_numpy()
     ]
     return notes

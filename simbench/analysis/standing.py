@@ -30,6 +30,11 @@ class Standing:
     ceiling: Ceiling | None
     published: pd.DataFrame
 
+    def values(self) -> list[float]:
+        """Every share that a leaderboard draws."""
+        human = [self.ceiling.value] if self.ceiling else []
+        return [*self.board[["low", "mean", "high"]].to_numpy().ravel(), *self.published["value"], *human]
+
     def versus(self, algorithm: str, other: str | None) -> pd.Series | None:
         """The tested difference of `algorithm` from `other`, if there is one."""
         for key, sign in (((algorithm, other), 1), ((other, algorithm), -1)):

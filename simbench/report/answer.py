@@ -14,17 +14,22 @@ from simbench.report.text import percent
 MOST_ROWS = 15
 
 
-def finding(found: Standing) -> tuple[str, list[str]]:
-    """A headline, and the sentences that qualify it."""
+def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]]:
+    """A headline for the first sampling that has scores, and the sentences that qualify it."""
+    found = next((each for each in standings if each.best), standings[0])
     if found.best is None:
         return f"No algorithm has a score in every fold of sampling “{found.sampling}”.", []
+
+    def under(each: Standing) -> str:
+        return f"{'the leaking ' * reach(results, each.sampling).leaks}sampling “{each.sampling}”"
+
     top, others = found.board.loc[found.best], list(found.board["mean"].dropna().index[1:])
-    verb = "scores highest, with" if others else "scores"
+    verb = "scores highest, with" if others else "has"
     if others and np.isclose(top["mean"], found.board["mean"][others[0]]):
         verb = "shares the highest score,"
     headline = f"{found.best} {verb} {percent(top['mean'])}% of {METRICS[found.metric]}."
     interval = f" (95% interval {percent(top['low'])} to {percent(top['high'])}%)" if pd.notna(top["low"]) else ""
-    sentences = [f"That is on test data under sampling “{found.sampling}”{interval}."]
+    sentences = [f"That is on test data under {under(found)}{interval}."]
     if found.baseline == found.best and others:
         sentences.append("It is a baseline: no other algorithm does better.")
     elif (lead := found.versus(found.best, found.baseline)) is not None:
@@ -36,9 +41,12 @@ def finding(found: Standing) -> tuple[str, list[str]]:
         sentences.append(f"The data cannot tell it apart from {listed(close)}.")
     elif rivals:
         sentences.append(f"It is significantly ahead of {listed(rivals)}.")
+    if other := next((each for each in standings if each.best not in (None, found.best)), None):
+        score = percent(other.board["mean"].max())
+        sentences.append(f"Under {under(other)}, {other.best} comes first instead, with {score}%.")
     if human := found.ceiling:
         sentences.append(
-            f"The human ceiling is {percent(human.value)}%: how well the other answers predict each of "
+            f"The human ceiling is {percent(human.value)}%: how often other people predict an answer, measured on "
             f"{counted(human.answers, 'answer')} to "
             f"{counted(human.questions, 'repeated question')} ({100 * human.share:.3g}% of all answers)."
         )
@@ -47,10 +55,10 @@ def finding(found: Standing) -> tuple[str, list[str]]:
     return headline, sentences
 
 
-def board(results: Results, found: Standing) -> dict[str, Any]:
-    """What the template needs to draw one sampling's leaderboard."""
-    table, human = found.board, found.ceiling.value if found.ceiling else np.nan
-    low, high = span([*table["low"], *table["mean"], *table["high"], *found.published["value"], human])
+def board(results: Results, found: Standing, standings: list[Standing]) -> dict[str, Any]:
+    """What the template needs to draw one sampling's leaderboard, on the scale of all."""
+    table = found.board
+    low, high = span([value for each in standings for value in each.values()])
     step = 0.05 if high - low < 0.31 else 0.1 if high - low < 0.61 else 0.2
     figures: dict[str, list[Any]] = {}
     for figure in found.published.to_dict("records"):

@@ -68,7 +68,7 @@ def _scores(results: Results, metric: str) -> list[Section]:
             "Which differences are significant",
             "Each cell is the lead of its row over the algorithm with its column's number. Both were tested on the "
             "same constraints, so a lead can be significant where their intervals overlap.",
-            [ranks.differences(results, name, metric) for name in names if scored[name] > 1],
+            [ranks.differences(results, name, metric) for name in names if scored[name] > 2],
         ),
         _section(
             "learning",
@@ -119,7 +119,7 @@ def _models(results: Results, metric: str) -> list[Section]:
         _section(
             "matrices",
             "Full metrics",
-            f"{fitted} The squared distance is (a − b)ᵀW(a − b).{more_full}",
+            f"{fitted} The squared distance is (a−b)ᵀW(a−b).{more_full}",
             [models.heat_map(results, label) for label in full],
         ),
         _section(

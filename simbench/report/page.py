@@ -42,8 +42,8 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
     page = environment.get_template("page.html").render(
         cube=results.cube,
         measure=METRICS[metric],
-        finding=finding(next((each for each in standings if each.best), standings[0])),
-        boards=[board(results, each) for each in standings],
+        finding=finding(results, standings),
+        boards=[board(results, each, standings) for each in standings],
         failures=failures(results.cube),
         cautions=cautions(results.cube, metric),
         sections=sections(results, metric),

@@ -3,6 +3,7 @@
 import altair as alt
 import pandas as pd
 
+from simbench.analysis.notes import reach
 from simbench.analysis.results import Results, Source, opened
 from simbench.analysis.scores import final, over_folds
 from simbench.analysis.standing import standing
@@ -35,11 +36,12 @@ def _failures(table: pd.DataFrame, y: alt.Y) -> alt.Chart:
 
 def leaderboard(cube: Source, sampling: str | None = None, metric: str | None = None) -> Chart:
     """Test scores with their 95% intervals, beside the baseline, the ceiling and any published figures."""
-    found = standing(opened(cube), sampling, metric)
+    results = opened(cube)
+    found = standing(results, sampling, metric)
     table, published = found.board.reset_index(), found.published
     marks = {} if found.baseline is None else {GREY: found.board["mean"][found.baseline]}
     marks |= {} if found.ceiling is None else {GREEN: found.ceiling.value}
-    limits = span([*table["low"], *table["mean"], *table["high"], *published["value"], *marks.values()])
+    limits = span(found.values())
     labels = list(dict.fromkeys([*table["algorithm"], *published["algorithm"]]))
     y = rows("algorithm", labels)
 
@@ -63,6 +65,7 @@ def leaderboard(cube: Source, sampling: str | None = None, metric: str | None = 
         table[["algorithm", "mean", "low", "high"]],
         ROW * len(labels),
         f"Test scores under sampling “{found.sampling}”",
+        "This sampling leaks." if reach(results, found.sampling).leaks else "",
         "With 95% intervals.",
         "The grey line is the baseline." if GREY in marks else "",
         "The green line is the human ceiling." if GREEN in marks else "",

@@ -28,6 +28,12 @@ def test_derived_constraints_leak_unless_items_are_held_out(results_of):
     assert results.strictest_first == ["items", "groups"]
 
 
+def test_parted_rankings_leak(results_of):
+    lists = np.random.default_rng(0).permutation(100).reshape(20, 5)
+    results = results_of(simbench.judgements.rankings(lists[:, 0], lists[:, 1:]), samplings={"constraints": {}})
+    assert reach(results, "constraints").leaks
+
+
 def test_the_summary_names_leaks_failures_and_unconverged_fits(cube, capsys):
     print_summary(cube)
     text = capsys.readouterr().out

@@ -14,7 +14,7 @@ def cube(tmp_path_factory):
 
 def test_the_page_is_rebuilt_from_the_cube_alone(cli, cube, tmp_path):
     assert cli("report", shutil.copy(cube, tmp_path))[0] == 0
-    assert "&lt;b&gt; scores" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt; has" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_page_never_replaces_a_cube(cli, cube):
