@@ -25,6 +25,7 @@ def simbench_transforms() -> dict[str, str]:
             "linear": "standardize minmax pca",
             "columns": "select unit_length impute noise",
             "scikit": "sklearn",
+            "saved": "saved",
             "segments": "mean_std kmeans rotate_to_key peak clip",
         },
     )

@@ -10,7 +10,8 @@ import xarray as xr
 from simbench.core.audit import SHARES, describe_data, shared
 from simbench.core.cell import Cell
 from simbench.core.constraints import Constraints
-from simbench.core.cube import DIMENSIONS, FORMAT_VERSION, Details
+from simbench.core.cube import DIMENSIONS, Details
+from simbench.core.formats import FORMAT_VERSION
 from simbench.core.hashing import digest
 from simbench.core.plan import Plan, Position
 from simbench.core.scoring import SCORES
@@ -119,7 +120,7 @@ def _constraints(constraints: Constraints) -> xr.Dataset:
     )
 
 
-def _outcomes(plan: Plan, s: int, metric: str, final: Mapping[tuple[int, ...], Cell]) -> xr.Dataset:
+def _outcomes(plan: Plan, s: int, metric: str, final: Mapping[tuple[int, int, int], Cell]) -> xr.Dataset:
     """One row per test constraint, or per test question, of each fold. `unit` is its group, or -1 for items."""
     folds, constraints, kind = plan.samplings[s].folds, plan.constraints, plan.questions.get(metric)
     asked = [fold.test if kind is None else kind.within(fold.test) for fold in folds]

@@ -85,7 +85,7 @@ class Work:
             rows = subset(self.data.constraints, fold, job.size, np.random.default_rng(seed))
         spaces = {candidate.features: self._space(job, candidate.features) for candidate in algorithm.candidates}
         for candidate in algorithm.candidates:
-            candidate.learner.options  # noqa: B018 (importing the plugin is no part of the fit's time)
+            candidate.learner.load()  # so that importing counts for neither the fit's time nor its timeout
         cell = Cell()
         with watch(), _timed(cell.values):
             choice, distance = fit_algorithm(algorithm, spaces.__getitem__, rows, fold.grouping, self.data.seed)

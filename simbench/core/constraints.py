@@ -127,6 +127,19 @@ class Constraints:
             raise SimbenchError(unknown("grouping", name, [*self.groups, *DERIVED_GROUPINGS]))
         return connected(self.group(first), self.group(rest) + len(self), 2 * len(self))[self.group(first)]
 
+    @property
+    def safe_grouping(self) -> str:
+        """What folds keep whole unless the spec says otherwise."""
+        if self.derived:
+            return "item"
+        if "ranking" not in self.groups:
+            return "triple"
+        return "item" if self.largest_share("triple+ranking") > 0.5 else "triple+ranking"
+
+    def largest_share(self, name: str) -> float:
+        """The share of the constraints that the largest group holds."""
+        return float(np.bincount(self.group(name)).max() / len(self))
+
     def level(self, name: str, code: int) -> str:
         """The text that a number in `groups[name]` stands for."""
         return self.levels[name][code] if name in self.levels else str(code)

@@ -14,8 +14,8 @@ import xarray as xr
 
 from simbench.core.errors import SimbenchError
 from simbench.core.files import replacing
+from simbench.core.formats import check_version
 
-FORMAT_VERSION = 1
 DIMENSIONS = ("algorithm", "sampling", "fold", "size", "split")
 
 CubeSource = str | os.PathLike[str] | xr.Dataset
@@ -54,14 +54,6 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
 
 def _is_bulky(array: xr.DataArray) -> bool:
     return array.dtype.kind in "iuf" and array.size > 10_000
-
-
-def check_version(found: object, what: str) -> None:
-    """Refuse a cube or model that a later release wrote."""
-    if found != FORMAT_VERSION:
-        raise SimbenchError(
-            f"{what} has format version {found}, and this simbench reads version {FORMAT_VERSION}. Upgrade simbench."
-        )
 
 
 def read_cube(source: CubeSource) -> xr.Dataset:

@@ -132,7 +132,7 @@ def incomplete(block: Block | Frames) -> Mask:
     """Which items lack a value in this block."""
     if isinstance(block, Frames):
         return np.array([not len(frames) or np.isnan(frames).any() for frames in block.values])
-    return np.isnan(block.values).any(axis=1)
+    return np.asarray(np.isnan(block.values).any(axis=1))
 
 
 def _complete_only(dataset: Dataset, loaded: Blocks) -> tuple[Dataset, Blocks]:
@@ -146,7 +146,7 @@ def _complete_only(dataset: Dataset, loaded: Blocks) -> tuple[Dataset, Blocks]:
         return part.replace(triplets=position[part.triplets], raw=None if part.raw is None else kept(part.raw))
 
     def some(values: Sequence[Any]) -> list[Any]:
-        return [values[row] for row in rows]
+        return [values[row] for row in rows.tolist()]
 
     constraints = kept(dataset.constraints)
     constraints.counts["items dropped for a missing feature"] = len(keep) - len(rows)

@@ -95,7 +95,7 @@ def make_plan(study: Study) -> Plan:
     """Load the data and draw the folds. Whatever would fail every cell fails here, before any work starts."""
     data = load_data(study)
     constraints, spec = data.prepared.constraints, study.spec
-    default = "items" if constraints.derived else "groups"
+    default = "items" if constraints.safe_grouping == "item" else "groups"
     samplers = dict(study.samplers) or {default: Plugin("sampler", f"simbench-triplets:{default}")}
     with located(study.name):
         samplings = []

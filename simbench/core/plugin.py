@@ -1,7 +1,10 @@
 """A plugin function bound to the options that a spec gives it."""
 
+import dis
+import importlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -105,6 +108,12 @@ class Plugin:
         """Whether it comes from a file that the spec names."""
         return isinstance(self.use, str) and ".py:" in self.use
 
+    def load(self) -> None:
+        """Bind the options, and import the modules that the function would import when called."""
+        if "options" not in vars(self):
+            _import_ahead(self.function)
+            self.options  # noqa: B018
+
     def has(self, trait: str) -> bool:
         return trait in getattr(self.function, "simbench_traits", ())
 
@@ -138,6 +147,14 @@ class Plugin:
         fields = type(self._validated).model_fields
         named = {str(fields[key].alias) if key in fields else key: value for key, value in self._validated}
         return _map_paths(named, convert)
+
+
+@lru_cache(maxsize=256)
+def _import_ahead(function: Callable[..., Any]) -> None:
+    for instruction in dis.get_instructions(function) if inspect.isfunction(function) else ():
+        if instruction.opname == "IMPORT_NAME":
+            with suppress(Exception):  # the call itself will raise it, if it gets that far
+                importlib.import_module(instruction.argval)
 
 
 def _files_at(path: Path) -> list[Path]:

@@ -28,7 +28,8 @@ class Questions:
         first = self.order[np.cumsum(self.sizes) - self.sizes]
         self.weights = self.source.weights[first] if self.source.votes else np.ones(len(first))
         if self.source is constraints:
-            self._unit, self._own_unit = self.group, np.arange(len(first))
+            self._unit: Indices = self.group
+            self._own_unit: Indices = np.arange(len(first))
         else:
             both = Constraints(np.vstack([constraints.triplets, self.source.triplets[first]])).group("triple")
             self._unit, self._own_unit = both[: len(constraints)], both[len(constraints) :]

@@ -98,7 +98,7 @@ def load_study(source: SpecSource) -> Study:
     with located(name):
         check_size(data)
         spec = validate(Spec, data)
-        tables = spec.features or {"all": FeaturesTable()}
+        tables = spec.features or {"all": validate(FeaturesTable, {})}
         features = {key: bind_features(table, key_path("features", key), folder) for key, table in tables.items()}
         algorithms: list[Algorithm] = []
         for key, table in spec.algorithms.items():

@@ -5,7 +5,7 @@ from pathlib import Path
 from simbench.core.errors import SimbenchError
 
 # An open choice misreads short Western files as Baltic or Chinese code pages.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_text(path: Path) -> str:

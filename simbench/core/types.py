@@ -5,6 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.floating[Any]]
-Indices = NDArray[np.integer[Any]]
+Array = NDArray[Any]  # of floats
+Indices = NDArray[Any]  # of integers
 Mask = NDArray[np.bool_]

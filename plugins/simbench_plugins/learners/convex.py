@@ -56,6 +56,7 @@ def convex(
     if prior and penalty != "frobenius":
         raise SimbenchError('a prior needs penalty = "frobenius".')
     # The variable is the weights times their columns' scales, which general solvers need when those differ widely.
+    unit = 1.0
     if full:
         anchor, near, far = train.vectors[train.triplets.T]
         scales = _scales(np.vstack([anchor - near, anchor - far]))
@@ -69,20 +70,23 @@ def convex(
         )
     else:
         scales = _scales(train.margins)
+        unit = scales.min() if normalise else unit  # weights with a fixed sum cannot shrink large margins
+        scales = scales / unit
         scaled = cp.Variable(len(names), nonneg=nonnegative)
         W = diagonal = cp.multiply(scaled, 1 / scales)
         margins, centre = (train.margins / scales) @ scaled, prior_weights(prior, train)
 
     costs = C * train.weights / (train.weights.sum() if mean else 1)
-    slack = cp.pos(margin - margins)
+    slack = cp.pos((margin - margins) / unit)
     losses = {"hinge": slack, "squared_hinge": cp.square(slack), "logistic": cp.logistic(-margins)}
+    loss_unit = {"hinge": unit, "squared_hinge": unit**2, "logistic": 1}[loss]
     trace = cp.sum(diagonal) if full or nonnegative else cp.norm1(diagonal)
     penalties = {"frobenius": cp.sum_squares(W - centre) / 2, "trace": trace, "none": 0}
     rules = [cp.sum(diagonal) == len(names)] if normalise else []
     rules += [diagonal[_named(pattern, names)] >= value for pattern, value in lower.items()]
     rules += [diagonal[_named(pattern, names)] <= value for pattern, value in upper.items()]
     rules += [diagonal[_named(pattern, names)] == value for pattern, value in fixed.items()]
-    problem = cp.Problem(cp.Minimize(penalties[penalty] + costs @ losses[loss]), rules)
+    problem = cp.Problem(cp.Minimize(penalties[penalty] / loss_unit + costs @ losses[loss]), rules)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # `converged` says if it is inaccurate
         problem.solve(solver=solver or (cp.SCS if full and len(names) > 60 else cp.CLARABEL))
     if scaled.value is None:

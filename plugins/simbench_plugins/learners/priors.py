@@ -1,7 +1,8 @@
 """What a learner regularises toward, in place of zero."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -16,12 +17,9 @@ def prior_weights(prior: Prior, train: Training) -> Array:
     if not isinstance(prior, Path):
         return np.full(len(train.facet_names), float(prior == "equal"))
     model = simbench.load_model(prior)
-    weights = _weights(model, prior)
-    if weights.ndim != 1:
-        raise SimbenchError(
-            f"the prior {prior.name} is a full matrix, so it suits `mlr` and `lowrank`, not this learner."
-        )
-    return weights[_positions(model.facet_names, train.facet_names, prior)]
+    if not isinstance(model.fitted, simbench.WeightedFacets):
+        raise SimbenchError(f"the prior {prior.name} is not a set of facet weights, as `logistic` or `svm` would give.")
+    return model.fitted.weights[_positions(model.facet_names, train.facet_names, prior)]
 
 
 def prior_factor(prior: Prior, train: Training) -> Array | None:
@@ -32,13 +30,7 @@ def prior_factor(prior: Prior, train: Training) -> Array | None:
     return model.factor[_positions(model.columns, train.columns, prior)]
 
 
-def _weights(model: Any, path: Path) -> Array:
-    if not hasattr(model.distance, "weights"):
-        raise SimbenchError(f"the model {path.name} has no weights to use as a prior.")
-    return model.distance.weights
-
-
-def _positions(theirs: Any, ours: Any, path: Path) -> list[int]:
+def _positions(theirs: Sequence[str], ours: Sequence[str], path: Path) -> list[int]:
     if different := sorted(set(theirs) ^ set(ours)):
         raise SimbenchError(
             f"the prior {path.name} was fitted on other features: only one of the two has {', '.join(different[:5])}."

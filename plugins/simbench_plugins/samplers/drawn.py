@@ -23,12 +23,6 @@ def _dealt(data: Constraints, rng: Generator, grouping: str, folds: int | None, 
     )
 
 
-def _one_dominates(data: Constraints, grouping: str) -> float:
-    """The share of the constraints in the largest group, if that leaves too little to make folds of."""
-    share = np.bincount(data.group(grouping)).max() / len(data)
-    return float(share) if share > 0.5 else 0.0
-
-
 def constraints(
     constraints: Constraints, rng: Generator, *, folds: Folds | None = None, repeats: PositiveInt = 1
 ) -> list[Fold]:
@@ -59,7 +53,7 @@ def groups(
     """
     if by is None and "ranking" in constraints.groups:
         by = "triple+ranking"
-        if _one_dominates(constraints, by):
+        if constraints.largest_share(by) > 0.5:
             raise SimbenchError(
                 f"the rankings overlap too much to keep both them and their triples whole. {USE_ITEMS} "
                 'Or set by = "ranking".'
@@ -75,7 +69,7 @@ def components(
     folds: by default 10, or as many as there are components.
     repeats: how many times to draw the folds.
     """
-    if share := _one_dominates(constraints, "component"):
+    if (share := constraints.largest_share("component")) > 0.5:
         raise SimbenchError(f"one connected component holds {share:.0%} of the constraints. {USE_ITEMS}")
     return _dealt(constraints, rng, "component", folds, repeats)
 

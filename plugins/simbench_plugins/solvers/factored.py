@@ -30,7 +30,8 @@ class Factored:
         # Along each principal axis, scale by the curvature that loss and penalty have there.
         scale = 1 / np.sqrt(1 / total + self.variances)[:, None]
         turned = 0.0 if centre is None else self.axes.T @ centre
-        costs, history = self.costs / self.costs.sum(), []
+        costs = self.costs / self.costs.sum()
+        history: list[float] = []
 
         def objective(x: Array) -> tuple[float, Array]:
             factor = x.reshape(start.shape) * scale

@@ -1,6 +1,7 @@
 """The margins as a matrix that knows its sparse columns, such as tags, and the Newton system built on it."""
 
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 from typing import Protocol
 
 import numpy as np
@@ -30,11 +31,8 @@ class Linear(Protocol):
 
 
 def gram(X: Array, d: Array) -> Array:
-    total = 0
-    for start in range(0, len(X), ROWS):
-        scaled = X[start : start + ROWS] * np.sqrt(d[start : start + ROWS])[:, None]
-        total = scaled.T @ scaled if start == 0 else total + scaled.T @ scaled
-    return np.asarray(total)
+    chunks = (X[at : at + ROWS] * np.sqrt(d[at : at + ROWS])[:, None] for at in range(0, len(X), ROWS))
+    return reduce(iadd, (scaled.T @ scaled for scaled in chunks))
 
 
 class Margins:

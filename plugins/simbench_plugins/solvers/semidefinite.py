@@ -30,7 +30,12 @@ class Semidefinite:
     def values(self, alpha: Array) -> tuple[Array, float, float, float]:
         factor, self.pull = self.R * np.sqrt(self.lam), self.pairs.pull(alpha)
         if self.prior is None:
-            return factor, (factor**2).sum(), 1 / max(1.0, np.linalg.eigvalsh(self.pull)[-1]), 0.0
+            trace, top = (factor**2).sum(), max(1.0, np.linalg.eigvalsh(self.pull)[-1])
+            if 1e4 * trace < alpha.sum():
+                # The penalty is negligible here, and rounding keeps α from being feasible. So bound the optimum
+                # among all W of up to a hundred times this trace.
+                return factor, trace, 1.0, 100 * trace * (top - 1)
+            return factor, trace, 1 / top, 0.0
         self.offset = factor @ factor.T - self.prior
         positive = np.maximum(np.linalg.eigvalsh(self.pull + self.prior), 0)
         return factor, (self.offset**2).sum() / 2, 1.0, (positive @ positive - (self.prior**2).sum()) / 2

@@ -1,0 +1,29 @@
+"""`simbench fit SPEC --algorithm NAME`."""
+
+from pathlib import Path
+
+
+def fit(spec: str, /, *, algorithm: str | None = None, out: Path | None = None) -> None:
+    """Train one algorithm on all judgements, and save it with its feature pipeline.
+
+    Parameters
+    ----------
+    spec
+        A TOML or YAML file, or the name of a shipped spec.
+    algorithm
+        Its label, as in the summary. Not needed if the spec has only one.
+    out
+        The model file. By default results/<the spec's name>/<the label>.npz.
+    """
+    from urllib.parse import quote
+
+    from simbench.models.fitting import fit_model
+
+    model = fit_model(spec, algorithm)
+    out = out or Path("results", Path(spec).stem, f"{quote(model.algorithm, safe='= ').replace(' ', '-')}.npz")
+    model.save(out)
+    if model.choice:
+        print(f"Chosen on inner folds: {model.choice}")
+    if not getattr(model.fitted, "converged", True):
+        print("The solver did not converge; this is the best model that it found.")
+    print(f"Model: {out}")

@@ -1,0 +1,56 @@
+"""Training one algorithm of a spec on all its judgements."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simbench.core.data import load_data
+from simbench.core.dataset import Frames
+from simbench.core.errors import SimbenchError, located, unknown
+from simbench.core.fitting import fit_algorithm
+from simbench.core.study import Algorithm, SpecSource, Study, load_study
+from simbench.models.inputs import Input
+from simbench.models.model import Model
+
+
+def pick(study: Study, label: str | None) -> Algorithm:
+    """The algorithm with this label, or the spec's only one."""
+    by_label = {algorithm.label: algorithm for algorithm in study.algorithms}
+    if label is None and len(by_label) > 1:
+        raise SimbenchError(f"{study.name}: choose one with --algorithm: {', '.join(by_label)}.")
+    if label is not None and label not in by_label:
+        raise SimbenchError(f"{study.name}: {unknown('algorithm', label, by_label)}")
+    return study.algorithms[0] if label is None else by_label[label]
+
+
+def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
+    """Train the algorithm with this label on all of a spec's judgements, tuning it if the spec says so."""
+    study = load_study(spec)
+    chosen = pick(study, algorithm)
+    names = dict.fromkeys(candidate.features for candidate in chosen.candidates)
+    data = load_data(replace(study, features={name: study.features[name] for name in names}))
+    prepared = data.prepared
+    rows = np.arange(len(prepared.constraints))
+    with located(f"{study.name}: {chosen.label}"):
+        spaces = {name: prepared.space(name, rows) for name in names}
+        grouping = prepared.constraints.safe_grouping
+        choice, distance = fit_algorithm(chosen, lambda name: spaces[name][0], rows, grouping, prepared.seed)
+        candidate = chosen.candidates[choice]
+        space, fitting = spaces[candidate.features]
+        space.judge(distance, rows[:1000])  # a distance that gives NaN is no model
+    blocks = {name: data.loaded[name] for name in data.inputs[candidate.features]}
+    return Model(
+        algorithm=chosen.label,
+        choice=candidate.choice,
+        learner=candidate.learner,
+        fitted=distance,
+        features=study.features[candidate.features],
+        inputs={name: Input(list(block.columns), isinstance(block, Frames)) for name, block in blocks.items()},
+        transforms=[(step.plugin, each) for step, each in data.fittings[candidate.features].fitted + fitting.fitted],
+        facets=space.facets,
+        facet_names=space.facet_names,
+        columns=space.columns,
+        ids=prepared.ids,
+        labels=data.labels,
+        known=space.vectors,
+    )

@@ -1,0 +1,152 @@
+"""Checks that a plugin keeps its contract, for its own tests. Each takes a function or a name, and its options."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from simbench.core.constraints import Constraints
+from simbench.core.dataset import Dataset, Frames
+from simbench.core.errors import describe
+from simbench.core.fit import training
+from simbench.core.hashing import digest
+from simbench.core.pairs import Pairs
+from simbench.core.plan import checked_fold
+from simbench.core.plugin import Plugin
+from simbench.core.space import Space
+from simbench.models.storage import restore, state_of
+
+Subject = str | Callable[..., Any]
+
+
+def check_learner(learner: Subject, /, **options: Any) -> None:
+    """The same seed gives the same distances, which are finite, and the inputs stay as they were.
+
+    It is tried on a plain problem, one constraint, 13 constraints on 197 columns, constant columns and identical items.
+    """
+    plugin = Plugin("learner", learner, options).check("")
+    for case, X, triplets in _problems():
+        with _case(plugin, case):
+            pairs = Pairs(X, triplets[:, [0, 0]].ravel(), triplets[:, 1:].ravel())
+            results = []
+            for _ in range(2):
+                train = training(X, triplets)
+                inputs = [X, train.vectors, train.triplets, train.weights, train.margins]
+                with _unchanged(inputs):
+                    distance = plugin(train, np.random.default_rng(0))
+                    results.append(Space.measure(distance, pairs))
+            _expect(np.array_equal(results[0], results[1]), "the same seed gave different distances")
+            if hasattr(distance, "state"):
+                again = Space.measure(_restored(plugin, distance), pairs)
+                _expect(np.allclose(again, results[0]), "its state gives other distances")
+
+
+def check_transform(transform: Subject, /, **options: Any) -> None:
+    """The same seed gives the same output, finite and with one row per item, and the inputs stay as they were."""
+    plugin = Plugin("transform", transform, options).check("")
+    for case, X, _ in _problems():
+        with _case(plugin, case), _unchanged([X]):
+            values: Any = X
+            if plugin.has("frames"):
+                frames = [np.resize(row, (3 + k, 12)) for k, row in enumerate(X)]
+                values = Frames(frames, [f"bin{k}" for k in range(12)], np.arange(len(X)) % 12)
+            seen = values if plugin.has("per_item") else X[:25]
+            fitted, again = (plugin(seen, np.random.default_rng(0)) for _ in range(2))
+            output = _array(fitted(values))
+            _expect(output.ndim == 2 and len(output) == len(X), f"it gave the shape {output.shape}")
+            _expect(np.isfinite(output).all(), "it gave NaN or infinite values")
+            _expect(np.array_equal(output, _array(again(values))), "the same seed gave different values")
+            if hasattr(fitted, "state"):
+                _expect(np.allclose(output, _array(_restored(plugin, fitted)(values))), "its state gives other values")
+
+
+def check_facet(facet: Subject, /, **options: Any) -> None:
+    """Distances are finite, not negative, symmetric, 0 for identical items, and depend on their own pair alone."""
+    plugin = Plugin("facet", facet, options).check("")
+    for case, X, _ in _problems():
+        left, right = X[:15].copy(), X[15:].copy()
+        left[:2] = right[0] = 0
+        with _case(plugin, case), _unchanged([left, right]):
+            values = np.asarray(plugin(left, right))
+            _expect(values.ndim in (1, 2) and len(values) == len(left), f"it gave the shape {values.shape}")
+            _expect(np.isfinite(values).all() and (values >= 0).all(), "it gave NaN, infinite or negative values")
+            _expect(np.allclose(values, plugin(right, left)), "it is not symmetric")
+            _expect(np.allclose(plugin(left, left), 0, atol=1e-6), "identical items are not at 0")
+            _expect(np.allclose(values[3:4], plugin(left[3:4], right[3:4])), "a pair's value depends on other pairs")
+
+
+def check_sampler(sampler: Subject, /, **options: Any) -> None:
+    """The same seed gives the same folds, whose sides are disjoint and keep whole what the fold says they do."""
+    plugin = Plugin("sampler", sampler, options).check("")
+    rng = np.random.default_rng(0)
+    triples = np.array([10 * (k % 30) + rng.choice(10, 3, replace=False) for k in range(600)])
+    triplets = np.vstack([triples, triples[:, [1, 0, 2]]])
+    constraints = Constraints(triplets, groups={"participant": np.arange(1200) % 12, "fold": triplets[:, 0] // 60})
+    with _case(plugin, "1,200 constraints"), _unchanged([triplets, constraints.weights, constraints.groups]):
+        folds, again = (
+            [checked_fold(fold, constraints) for fold in plugin(constraints, np.random.default_rng(0))]
+            for _ in range(2)
+        )
+        _expect(folds, "it gave no folds")
+        first, second = (digest([(fold.train, fold.test) for fold in each]) for each in (folds, again))
+        _expect(first == second, "the same seed gave different folds")
+        for fold in folds:
+            units = triplets if fold.grouping == "item" else constraints.group(fold.grouping)
+            _expect(not np.intersect1d(units[fold.train], units[fold.test]).size, f"a {fold.grouping} is on both sides")
+
+
+def check_dataset(dataset: Subject, /, **options: Any) -> None:
+    """Two loads agree, every block and label has a row per item, and each constraint names three different items."""
+    plugin = Plugin("dataset", dataset, options).check("")
+    with _case(plugin, "its data"):
+        contents = []
+        for _ in range(2):
+            data = plugin()
+            _expect(isinstance(data, Dataset), "it did not return a simbench.Dataset")
+            triplets, blocks = data.constraints.triplets, [data.block(name).values for name in data.blocks]
+            _expect(len(triplets) and blocks, "it has no constraints or no features")
+            _expect(np.diff(np.sort(triplets), axis=1).all(), "a constraint names one item twice")
+            _expect(all(len(texts) == len(data.ids) for texts in data.labels.values()), "a label lacks items")
+            contents.append(digest(data.ids, triplets, data.constraints.weights, data.constraints.groups, blocks))
+        _expect(contents[0] == contents[1], "two loads differ")
+
+
+def _problems() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    rng = np.random.default_rng(0)
+    triplets = np.array([rng.choice(30, 3, replace=False) for _ in range(80)])
+    yield "80 constraints on 8 columns", rng.random((30, 8)), triplets
+    yield "one constraint", rng.random((30, 8)), triplets[:1]
+    yield "13 constraints on 197 columns", rng.random((30, 197)), triplets[:13]
+    yield "constant columns", np.hstack([rng.random((30, 6)), np.zeros((30, 1)), np.ones((30, 1))]), triplets
+    yield "some identical items", rng.random((5, 8))[np.arange(30) % 5], triplets
+    yield "only identical items", np.ones((30, 8)), triplets
+
+
+def _array(output: Any) -> np.ndarray:
+    return output.summary().values if isinstance(output, Frames) else np.asarray(output)
+
+
+def _restored(plugin: Plugin, fitted: Any) -> Any:
+    return restore(plugin, type(fitted).__name__, state_of(plugin, fitted))
+
+
+def _expect(condition: Any, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)
+
+
+@contextmanager
+def _case(plugin: Plugin, case: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        reason = str(error) if isinstance(error, AssertionError) else describe(error)
+        raise AssertionError(f"the {plugin.kind} {plugin.name}, on {case}: {reason}") from error
+
+
+@contextmanager
+def _unchanged(inputs: list[Any]) -> Iterator[None]:
+    before = digest(inputs)
+    yield
+    _expect(digest(inputs) == before, "it changed its inputs")
