@@ -93,8 +93,8 @@ def convex(
         raise SimbenchError(f"cvxpy finds the problem {problem.status}. Do the bounds contradict each other?")
     converged = problem.status == cp.OPTIMAL
     if not full:
-        return WeightedFacets(W.value, converged)
-    values, axes = np.linalg.eigh(scaled.value)
+        return WeightedFacets(np.asarray(W.value), converged)
+    values, axes = np.linalg.eigh(np.asarray(scaled.value, dtype=float))
     return Mahalanobis(factor=axes * np.sqrt(np.maximum(values, 0)) / scales[:, None], converged=converged)
 
 

@@ -25,16 +25,19 @@ class Factored:
         self.variances, self.axes = np.maximum(variances[::-1], 0), self.axes[:, ::-1]
         self.points = self.points @ self.axes.astype(np.float32)
 
-    def solve(self, C: float, start: Array, centre: Array | None, steps: int) -> Solution:
-        total = C * self.costs.sum()
+    def solve(self, C: float, centre: Array, steps: int, start: Array | None = None) -> Solution:
+        """`start` warms the search, as along a path of penalties."""
+        start, total = centre if start is None else start, C * self.costs.sum()
+        if not total:
+            return Solution(centre, True)
         # Along each principal axis, scale by the curvature that loss and penalty have there.
         scale = 1 / np.sqrt(1 / total + self.variances)[:, None]
-        turned = 0.0 if centre is None else self.axes.T @ centre
+        turned = self.axes.T @ centre
         costs = self.costs / self.costs.sum()
         history: list[float] = []
 
         def objective(x: Array) -> tuple[float, Array]:
-            factor = x.reshape(start.shape) * scale
+            factor = x.reshape(centre.shape) * scale
             placed = self.points @ factor.astype(np.float32)
             odds = np.exp(np.minimum(-self.graph.margins(placed), 500))
             sums = 1 + np.bincount(self.questions, odds)
@@ -54,4 +57,4 @@ class Factored:
         options = {"maxiter": steps, "ftol": 1e-9, "gtol": 0, "maxcor": 8}
         x = (self.axes.T @ start / scale).ravel()
         result = minimize(objective, x, method="L-BFGS-B", jac=True, callback=watch, options=options)
-        return Solution(self.axes @ (result.x.reshape(start.shape) * scale), settled() or len(history) < steps)
+        return Solution(self.axes @ (result.x.reshape(centre.shape) * scale), settled() or len(history) < steps)

@@ -70,7 +70,7 @@ class NonNegative(Free):
         return system(k, h)
 
     def product(self, step: float) -> float:
-        return (self.w + step * self.dw) @ (self.z + step * self.dz) if step else self.w @ self.z
+        return float((self.w + step * self.dw) @ (self.z + step * self.dz) if step else self.w @ self.z)
 
     def advance(self, step: float) -> None:
         self.w, self.z = self.w + step * self.dw, self.z + step * self.dz

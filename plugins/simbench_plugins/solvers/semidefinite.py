@@ -70,8 +70,8 @@ class Semidefinite:
 
     def product(self, step: float) -> float:
         if not step:
-            return self.lam @ self.lam
-        return np.vdot(np.diag(self.lam) + step * self.dW, np.diag(self.lam) + step * self.dZ)
+            return float(self.lam @ self.lam)
+        return float(np.vdot(np.diag(self.lam) + step * self.dW, np.diag(self.lam) + step * self.dZ))
 
     def advance(self, step: float) -> None:
         root = np.linalg.cholesky(np.diag(self.lam) + step * self.dW)

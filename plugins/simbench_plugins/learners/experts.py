@@ -1,0 +1,69 @@
+"""The models that `auto` blends. Each yields its fits along a path of penalties, from the strongest."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from simbench import Array, Training
+from simbench_plugins.learners.blend import Blend
+from simbench_plugins.solvers.factored import Factored
+from simbench_plugins.solvers.hinge import costly_rows
+from simbench_plugins.solvers.logistic import solve_logistic
+
+Expert = Callable[[Training, Iterable[float]], Iterator[Blend]]
+
+RANK = 64
+MOST_MARGINS = 10_000_000  # beyond so many values, more constraints hardly change one weight per facet
+
+
+def nothing(train: Training) -> Blend:
+    """The distance that is 0 everywhere, with the centre and spread that all experts share."""
+    vectors = train.vectors
+    empty = np.empty((vectors.shape[1], 0))
+    centre = vectors.mean(axis=0)
+    return Blend(
+        np.zeros(len(train.facet_names)), np.zeros(len(centre)), empty, empty, centre, _spread(vectors - centre)
+    )
+
+
+def experts(train: Training, zero: Blend) -> list[Expert]:
+    found: list[Expert] = [partial(_weighted, zero, "weights", rescaled) for rescaled in (False, True)]
+    found += [partial(_weighted, zero, "absolute", True)] if train.squared_facets else []
+    return [*found, partial(_metric, zero, "linear"), partial(_metric, zero, "angular")]
+
+
+def _spread(values: Array) -> Array:
+    """A scale for each column that is free of its unit. Unlike the deviation, it does not blow up a rare tag."""
+    spread = np.sqrt(np.sqrt((values**2).mean(axis=0)) * np.abs(values).max(axis=0))
+    return np.where(np.ptp(values, axis=0) > 0, spread, np.inf)
+
+
+def _weighted(zero: Blend, term: str, rescaled: bool, train: Training, path: Iterable[float]) -> Iterator[Blend]:
+    """Non-negative logistic weights, on the facets or on the columns' absolute differences."""
+    every = -(-len(train) * len(getattr(zero, term)) // MOST_MARGINS)
+    train = train.subset(np.arange(0, len(train), every))
+    if term == "weights":
+        margins = train.margins
+    else:
+        anchor, near, far = train.vectors[train.triplets.T]
+        margins = np.abs(anchor - far) - np.abs(anchor - near)
+    scales = _spread(margins) if rescaled else np.ones(margins.shape[1])
+    scales = scales * (np.sqrt(((margins / scales) ** 2).sum(axis=1).mean()) or 1.0)
+    X, costs = costly_rows(margins / scales, train.weights)
+    weights = None
+    for C in path:
+        weights, converged = solve_logistic(X, C * costs, np.zeros(len(scales)), True, weights, gap=2e-4)
+        yield replace(zero, **{term: weights / scales}, converged=converged)
+
+
+def _metric(zero: Blend, term: str, train: Training, path: Iterable[float]) -> Iterator[Blend]:
+    """A low-rank metric that is held near the Euclidean one, on the columns or on the items' directions."""
+    points = train.vectors if term == "linear" else zero.directions(train.vectors)
+    size = np.sqrt(points.var(axis=0).sum()) or 1.0
+    problem = Factored(points / size, train.triplets, train.weights, train.groups.get("odd_one_out"))
+    factor = None
+    for C in path:
+        factor, converged = problem.solve(10 * C / points.shape[1], problem.axes[:, :RANK], 200, factor)
+        yield replace(zero, **{term: factor / size}, converged=converged)
