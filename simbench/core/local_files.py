@@ -71,6 +71,7 @@ def is_installed(file: Path) -> bool:
 def unpack(files: Mapping[str, bytes], scratch: Path) -> None:
     """Make a run's files readable here: where they lie if they are unchanged, else as copies below `scratch`."""
     global _mirror
+    sys.dont_write_bytecode |= any(name.endswith(".py") for name in files)  # for helpers imported later
     if all(Path(name).is_file() and Path(name).read_bytes() == content for name, content in files.items()):
         return
     _mirror = scratch

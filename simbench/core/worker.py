@@ -96,7 +96,6 @@ def _serve(pipe: Connection, lifeline: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     multiprocessing.current_process().daemon = False  # a learner may start processes of its own
-    sys.dont_write_bytecode = True
 
     @contextmanager
     def watched() -> Iterator[None]:

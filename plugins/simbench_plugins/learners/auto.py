@@ -19,7 +19,6 @@ def auto(train: Training, rng: Generator) -> Blend:
     move as far as those constraints give reason to. With too few constraints for inner folds, they stay equal.
     """
     from simbench_plugins.learners.experts import experts, nothing
-    from simbench_plugins.solvers.hinge import costly_rows
     from simbench_plugins.solvers.logistic import softplus, solve_logistic
 
     blend = nothing(train)
@@ -38,7 +37,7 @@ def auto(train: Training, rng: Generator) -> Blend:
                     break
                 least, best, places[k] = loss, gaps, place
             held_out.append(best)
-        shares = solve_logistic(*costly_rows(np.column_stack(held_out), TRUST * weights), shares, True).weights
+        shares = solve_logistic(np.column_stack(held_out), TRUST * weights, shares, True).weights
     for expert, place, share in zip(panel, places, shares, strict=True):
         if share > 0:
             blend = blend.plus(next(expert(train, [PATH[place]])), share)

@@ -9,7 +9,6 @@ import numpy as np
 from simbench import Array, Training
 from simbench_plugins.learners.blend import Blend
 from simbench_plugins.solvers.factored import Factored
-from simbench_plugins.solvers.hinge import costly_rows
 from simbench_plugins.solvers.logistic import solve_logistic
 
 Expert = Callable[[Training, Iterable[float]], Iterator[Blend]]
@@ -51,10 +50,9 @@ def _weighted(zero: Blend, term: str, rescaled: bool, train: Training, path: Ite
         margins = np.abs(anchor - far) - np.abs(anchor - near)
     scales = _spread(margins) if rescaled else np.ones(margins.shape[1])
     scales = scales * (np.sqrt(((margins / scales) ** 2).sum(axis=1).mean()) or 1.0)
-    X, costs = costly_rows(margins / scales, train.weights)
-    weights = None
+    scaled, weights = margins / scales, None
     for C in path:
-        weights, converged = solve_logistic(X, C * costs, np.zeros(len(scales)), True, weights, gap=2e-4)
+        weights, converged = solve_logistic(scaled, C * train.weights, np.zeros(len(scales)), True, weights)
         yield replace(zero, **{term: weights / scales}, converged=converged)
 
 

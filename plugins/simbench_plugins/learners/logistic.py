@@ -18,8 +18,6 @@ def logistic(
     nonnegative: keep w ≥ 0.
     prior: "equal" or a saved model, to regularise toward in place of zero.
     """
-    from simbench_plugins.solvers.hinge import costly_rows
     from simbench_plugins.solvers.logistic import solve_logistic
 
-    X, costs = costly_rows(train.margins, C * train.weights)
-    return WeightedFacets(*solve_logistic(X, costs, prior_weights(prior, train), nonnegative))
+    return WeightedFacets(*solve_logistic(train.margins, C * train.weights, prior_weights(prior, train), nonnegative))

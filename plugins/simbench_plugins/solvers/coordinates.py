@@ -3,89 +3,109 @@
 import numpy as np
 
 from simbench import Array, Indices
-from simbench_plugins.solvers.matrix import Margins
 from simbench_plugins.solvers.solution import GAP, Bracket, kernel
 
+LANES = 32  # rows are padded to a multiple of this, so that no scalar loop is left after the SIMD one
 
-def coordinate_ascent(X: Margins, c: Array, prior: Array, nonnegative: bool, passes: float, bracket: Bracket) -> None:
+
+def coordinate_ascent(X: Array, c: Array, prior: Array, nonnegative: bool, passes: float, bracket: Bracket) -> None:
     """Narrow the bracket for ½‖w − prior‖² + Σ c·hinge, in at most the work of so many passes over X.
 
-    Each round checks the gap on all rows, then sweeps those whose α can still move.
+    The search runs in single precision, and its result is judged in double.
     """
-    n, floor = len(c), 0.0 if nonnegative else -np.inf
-    alpha, pull, lengths = np.zeros(n), prior.copy(), np.empty(n)
-    _squared_lengths(*X.parts, lengths)
-    alpha[lengths == 0] = c[lengths == 0]
-    rows, spent, effort = np.flatnonzero(lengths), 0.0, 2.0
-    while True:
-        spent += 2 + _sweeps(*X.parts, lengths, c, alpha, pull, floor, rows, int(effort * n), int(spent)) / n
-        w = np.maximum(pull, floor)
-        shortfall = 1 - X.dot(w)
-        penalty = (w - prior) @ (w - prior) / 2
-        bracket.add(w, penalty + c @ np.maximum(shortfall, 0), penalty + alpha @ shortfall)
-        # Give up early if the gap, falling as it has, would not close within the budget.
-        hopeless = spent > passes / 10 and np.log(max(bracket.gap, GAP)) / np.log(GAP) < (spent / passes) ** 0.7 / 1.5
-        if bracket.gap <= GAP or spent >= passes or hopeless:
-            return
-        slack = np.abs(shortfall[(alpha > 0) & (alpha < c)]).sum() / max(((alpha > 0) & (alpha < c)).sum(), 1)
-        settled = ((alpha == 0) & (shortfall < -3 * slack)) | ((alpha == c) & (shortfall > 3 * slack))
-        rows, effort = np.flatnonzero(~settled & (lengths > 0)), max(2.0, spent / 4)
+    (n, facets), floor = X.shape, 0.0 if nonnegative else -np.inf
+    width = -(-facets // LANES) * LANES
+    single, centre, alpha = np.zeros((n, width), np.float32), np.zeros(width, np.float32), np.zeros(n)
+    with np.errstate(over="ignore"):  # then the search gives NaN, which narrows nothing
+        single[:, :facets], centre[:facets] = X, prior
+    w = _ascend(single, c, centre, floor, passes, 0.98 * GAP, alpha)[:facets].astype(float)
+    pull = alpha @ X
+    move = np.maximum(pull, floor - prior)
+    primal = (w - prior) @ (w - prior) / 2 + c @ np.maximum(1 - X @ w, 0)
+    bracket.add(w, primal, alpha.sum() - pull @ (prior + move) + move @ move / 2)
 
 
-@kernel("void(f8[:, ::1], i8[::1], u4[::1], f8[::1], f8[::1])")
-def _squared_lengths(dense: Array, starts: Indices, index: Indices, values: Array, lengths: Array) -> None:
-    for t in range(len(lengths)):
-        total = 0.0
-        for j in range(dense.shape[1]):
-            total += dense[t, j] * dense[t, j]
-        for e in range(starts[t], starts[t + 1]):
-            total += values[e] * values[e]
-        lengths[t] = total
-
-
-@kernel("i8(f8[:, ::1], i8[::1], u4[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8, i8[::1], i8, i8)")
-def _sweeps(
-    dense: Array,
-    starts: Indices,
-    index: Indices,
-    values: Array,
-    lengths: Array,
+@kernel("i8(f4[:, ::1], f8[::1], f8[::1], f8[::1], f4[::1], f4, i8[::1], f8, i8)")
+def _sweep(
+    X: Array,
+    steps: Array,
     c: Array,
     alpha: Array,
     pull: Array,
     floor: float,
     rows: Indices,
-    budget: int,
+    threshold: float,
     state: int,
 ) -> int:
-    """Update the α of `rows` in random order, keeping pull = prior + Xᵀα. Gives the number of rows visited."""
-    visited, active, threshold = 0, len(rows), np.inf
-    while visited < budget and active:
-        for i in range(active - 1, 0, -1):
-            state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-            other = (state * (i + 1)) >> 31
-            rows[i], rows[other] = rows[other], rows[i]
-        visited += active
-        kept, worst = 0, 0.0
-        for i in range(active):
-            t = rows[i]
-            margin = 0.0
-            for j in range(dense.shape[1]):
-                margin += dense[t, j] * (pull[j] if pull[j] > floor else floor)
-            for e in range(starts[t], starts[t + 1]):
-                margin += values[e] * max(pull[index[e]], floor)
-            moved = min(max(alpha[t] + (1 - margin) / lengths[t], 0.0), c[t])
-            change, alpha[t] = moved - alpha[t], moved
-            if change != 0:
-                worst = max(worst, abs(1 - margin))
-                for j in range(dense.shape[1]):
-                    pull[j] += change * dense[t, j]
-                for e in range(starts[t], starts[t + 1]):
-                    pull[index[e]] += change * values[e]
-            if change != 0 or abs(1 - margin) <= threshold:
-                rows[kept] = t
-                kept += 1
-        active, threshold = kept, worst
-        if worst < 1e-5:
-            break
-    return visited
+    """Update the α of `rows` in random order, keeping pull = prior + Xᵀα.
+
+    Rows that rest at a bound by more than `threshold` are dropped. Gives how many are left, at the front.
+    """
+    for i in range(len(rows) - 1, 0, -1):
+        state = (state * 1103515245 + 12345) & 0x7FFFFFFF
+        other = (state * (i + 1)) >> 31
+        rows[i], rows[other] = rows[other], rows[i]
+    kept = 0
+    for t in rows:
+        margin = np.float32(0)
+        for j in range(X.shape[1]):
+            margin += X[t, j] * (pull[j] if pull[j] > floor else floor)
+        moved = min(max(alpha[t] + (1 - margin) * steps[t], 0.0), c[t])
+        change, alpha[t] = np.float32(moved - alpha[t]), moved
+        if change != 0:
+            for j in range(X.shape[1]):
+                pull[j] += change * X[t, j]
+        rows[kept] = t
+        kept += (change != 0) | (abs(1 - margin) <= threshold)
+    return kept
+
+
+@kernel("f4[::1](f4[:, ::1], f8[::1], f4[::1], f4, f8, f8, f8[::1])")
+def _ascend(X: Array, c: Array, prior: Array, floor: float, passes: float, gap: float, alpha: Array) -> Array:
+    """Each round sweeps the rows whose α can still move, then checks the gap on all rows.
+
+    The weights are the mean over the round's later sweeps, which averages out the noise of the random order.
+    """
+    n, width = X.shape
+    steps, shortfall, rows = np.zeros(n), np.zeros(n), np.arange(n)
+    pull, w = prior.copy(), prior.copy()
+    for t in range(n):
+        length = np.float32(0)
+        for j in range(width):
+            length += X[t, j] * X[t, j]
+        steps[t] = 1 / length if length > 0 else np.inf
+    active, visited, threshold = n, 0, np.inf
+    while True:
+        end, count = visited + max(n, visited // 4), 0
+        while count == 0 or (visited < end and active):
+            visited += active + 1
+            active = _sweep(X, steps, c, alpha, pull, floor, rows[:active], threshold, visited)
+            count += 1
+            share = np.float32(3 / (count + 2))
+            for j in range(width):
+                w[j] += share * (max(pull[j], floor) - w[j])
+        primal = dual = loose = free = 0.0
+        for j in range(width):
+            primal += (w[j] - prior[j]) ** 2 / 2
+            dual += (prior[j] ** 2 - max(pull[j], floor) ** 2) / 2
+        for t in range(n):
+            margin = np.float32(0)
+            for j in range(width):
+                margin += X[t, j] * w[j]
+            shortfall[t] = 1 - margin
+            primal += c[t] * max(shortfall[t], 0.0)
+            dual += alpha[t]
+            inside = (alpha[t] > 0) & (alpha[t] < c[t])
+            loose, free = loose + inside * abs(shortfall[t]), free + inside
+        visited += n // 2
+        found, spent = 1 - max(dual, 0.0) / primal, visited / n / passes
+        # Give up early if the gap, falling as it has, would not close within the budget.
+        if not found > gap or spent >= 1 or (spent > 0.1 and np.log(found) / np.log(gap) < spent / 1.5):
+            return w
+        active, threshold = 0, 3 * loose / max(free, 1.0)
+        for t in range(n):
+            rows[active] = t
+            resting = ((alpha[t] == 0) & (shortfall[t] < -threshold)) | (
+                (alpha[t] == c[t]) & (shortfall[t] > threshold)
+            )
+            active += not resting

@@ -33,7 +33,7 @@ def dual_ascent(points: Array, graph: PairGraph, c: Array, prior: Array, evaluat
     prior_norm, best_dual, spent = (prior**2).sum(), -np.inf, 0
 
     def evaluate(alpha: Array, shrunk: Array) -> tuple[float, Array]:
-        pull = shrunk.T @ graph.forces(shrunk, alpha * (size**2 / unit))
+        pull = graph.pull(shrunk, alpha * (size**2 / unit))
         values, axes = eigh(pull + (prior / unit).astype(pull.dtype), driver="evd", check_finite=False)
         factor = axes[:, values > 0].astype(float) * np.sqrt(unit * values[values > 0].astype(float))
         margins = graph.margins(points @ factor)
@@ -69,10 +69,8 @@ def _lengths(points: Array, graph: PairGraph) -> Array:
     """‖uuᵀ − vvᵀ‖ of each constraint, from ‖u‖², ‖v‖² and u·v."""
     lengths = np.empty(len(graph.near))
     for start in range(0, len(lengths), 512):
-        u, v = (
-            points[graph.left[side]] - points[graph.right[side]]
-            for side in (graph.far[start : start + 512], graph.near[start : start + 512])
-        )
+        anchor, near, far = points[graph.triplets[start : start + 512].T]
+        u, v = anchor - far, anchor - near
         # Written with the sum and difference, so that u = ±v gives exactly 0.
         plus, minus = u + v, u - v
         products = [np.einsum("ij,ij->i", a, b) for a, b in ((plus, plus), (minus, minus), (plus, minus))]

@@ -1,35 +1,13 @@
 """Constraints as linear functions of a matrix: the margin of W is ⟨W, uuᵀ − vvᵀ⟩, for the far and near difference."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from simbench import Array, Indices
+from simbench_plugins.solvers.graph import PairGraph
 from simbench_plugins.solvers.matrix import gram
-
-
-@dataclass(frozen=True)
-class Differences:
-    """The differences of the distinct compared pairs, and which of them is each constraint's near and far one."""
-
-    vectors: Array
-    near: Indices
-    far: Indices
-
-    def mapped(self, basis: Array) -> "Differences":
-        return replace(self, vectors=self.vectors @ basis)
-
-    def margins(self, factor: Array | None = None) -> Array:
-        """The margins of W = factor·factorᵀ, or of the identity."""
-        mapped = self.vectors if factor is None else self.vectors @ factor
-        distances = np.einsum("ij,ij->i", mapped, mapped)
-        return distances[self.far] - distances[self.near]
-
-    def pull(self, alpha: Array) -> Array:
-        """Σ α (uuᵀ − vvᵀ)"""
-        per_pair = np.bincount(self.far, alpha, len(self.vectors)) - np.bincount(self.near, alpha, len(self.vectors))
-        return (self.vectors.T * per_pair) @ self.vectors
+from simbench_plugins.solvers.solution import kernel
 
 
 @lru_cache(maxsize=8)
@@ -54,20 +32,20 @@ def unflatten(vector: Array, size: int) -> Array:
 class Lifted:
     """The matrix X with one flattened uuᵀ − vvᵀ per row, written out only where a product needs it."""
 
-    def __init__(self, pairs: Differences) -> None:
-        self.pairs, self.size = pairs, pairs.vectors.shape[1]
+    def __init__(self, points: Array, graph: PairGraph) -> None:
+        self.points, self.graph, self.size = points, graph, points.shape[1]
 
     def dot(self, w: Array) -> Array:
-        distances = np.einsum("ij,ij->i", self.pairs.vectors @ unflatten(w, self.size), self.pairs.vectors)
-        return distances[self.pairs.far] - distances[self.pairs.near]
+        return self.graph.margins(self.points, self.points @ unflatten(w, self.size))
 
     def tdot(self, a: Array) -> Array:
-        return flatten(self.pairs.pull(a))
+        return flatten(self.graph.pull(self.points, a))
 
     @cached_property
     def _columns(self) -> Array:
         """Xᵀ, without the factors of the flattening."""
-        u, v = (np.ascontiguousarray(self.pairs.vectors[side].T) for side in (self.pairs.far, self.pairs.near))
+        anchor, near, far = self.points[self.graph.triplets.T]
+        u, v = np.ascontiguousarray((anchor - far).T), np.ascontiguousarray((anchor - near).T)
         columns, start = np.empty((self.size * (self.size + 1) // 2, u.shape[1])), 0
         for i in range(self.size):
             np.subtract(u[i:] * u[i], v[i:] * v[i], out=columns[start : start + self.size - i])
@@ -81,8 +59,19 @@ class Lifted:
     def outer(self, d: Array) -> Array:
         if (d != 1).any():
             return gram(self._columns, d * triangle(self.size)[2] ** 2)
-        # ⟨uuᵀ, vvᵀ⟩ = (u·v)², so under the trace penalty X is never needed.
-        products = self.pairs.vectors @ self.pairs.vectors.T
-        products *= products
-        half = products[self.pairs.far] - products[self.pairs.near]
-        return half.take(self.pairs.far, axis=1) - half.take(self.pairs.near, axis=1)
+        # ⟨uuᵀ, vvᵀ⟩ = (u·v)², so under the trace penalty the items' inner products are enough.
+        result = np.zeros((len(self.graph.triplets),) * 2)
+        _row_products(self.points @ self.points.T, self.graph.triplets.astype(np.uint32, order="C"), result)
+        return result
+
+
+@kernel("void(f8[:, ::1], u4[:, ::1], f8[:, ::1])")
+def _row_products(inner: Array, triplets: Indices, result: Array) -> None:
+    u, v = np.empty(len(inner)), np.empty(len(inner))
+    for s in range(len(triplets)):
+        for item in range(len(inner)):
+            u[item] = inner[triplets[s, 0], item] - inner[triplets[s, 2], item]
+            v[item] = inner[triplets[s, 0], item] - inner[triplets[s, 1], item]
+        for t in range(s + 1):
+            a, near, far = triplets[t, 0], triplets[t, 1], triplets[t, 2]
+            result[s, t] = (u[a] - u[far]) ** 2 - (u[a] - u[near]) ** 2 - (v[a] - v[far]) ** 2 + (v[a] - v[near]) ** 2

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from simbench import Array
-from simbench_plugins.solvers.matrix import Cholesky, Margins
+from simbench import Array, require_memory
+from simbench_plugins.solvers.matrix import Cholesky, Margins, costly_rows
 from simbench_plugins.solvers.solution import TIGHT_GAP, Bracket, Solution
 
 MAX_STEPS = 200
@@ -15,10 +15,11 @@ def softplus(values: Array) -> Array:
     return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
 
 
-def solve_logistic(
-    X: Margins, c: Array, prior: Array, nonnegative: bool, start: Array | None = None, gap: float = TIGHT_GAP
-) -> Solution:
+def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool, start: Array | None = None) -> Solution:
     """`start` warms the search, as along a path of penalties."""
+    require_memory(48 * len(prior) ** 2, f"a Newton step on {len(prior):,} facets")
+    margins, c = costly_rows(margins, c)
+    X = Margins(margins)
     floor, prior = 0.0 if nonnegative else -np.inf, prior[X.order]
     w = np.zeros(len(prior)) if start is None else start[X.order]
     margins, bracket = X.dot(w), Bracket()
@@ -32,7 +33,7 @@ def solve_logistic(
         pulled = prior + X.tdot(c * wrong)
         ideal = np.maximum(pulled, floor)  # the weights that these multipliers call for
         bracket.add(w, value, value - (w - ideal) @ (w - ideal) / 2 - w @ (ideal - pulled))
-        if bracket.gap <= gap:
+        if bracket.gap <= TIGHT_GAP:
             break
         gradient, hessian = w - pulled, X.gram(c * wrong * (1 - wrong))
         hessian.flat[:: len(w) + 1] += 1

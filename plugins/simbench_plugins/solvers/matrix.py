@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from simbench import Array, Indices
+from simbench import Array, Indices, require_memory
 from simbench_plugins.solvers.solution import kernel
 
 SPARSE = 0.15  # the share of non-zero entries below which a column is cheaper by index
@@ -35,6 +35,15 @@ def gram(X: Array, d: Array) -> Array:
     return reduce(iadd, (scaled.T @ scaled for scaled in chunks))
 
 
+def costly_rows(margins: Array, c: Array) -> tuple[Array, Array]:
+    """The problem without the constraints that cost nothing, once it is certain to fit in memory."""
+    n, facets = margins.shape
+    require_memory(4 * n * facets + 32 * min(n, facets) ** 2, f"solving for {n:,} constraints on {facets:,} facets")
+    if c.all():
+        return margins, c
+    return (margins[c > 0], c[c > 0]) if c.any() else (np.zeros((1, facets)), np.ones(1))
+
+
 class Margins:
     """Dense columns come first. `order` gives each column's place in the original, and `restore` undoes it."""
 
@@ -53,7 +62,6 @@ class Margins:
         self.values = np.empty(entries + 1)
         if sparse.any():
             _split(X, self.order, *self.parts)
-        self.row_cost = self.width + 6 * entries / len(X)
 
     @property
     def parts(self) -> tuple[Array, Indices, Indices, Array]:

@@ -6,7 +6,6 @@ from simbench import Array, Indices, SimbenchError, require_memory
 from simbench_plugins.solvers.dual import dual_ascent
 from simbench_plugins.solvers.graph import PairGraph
 from simbench_plugins.solvers.interior import interior_point
-from simbench_plugins.solvers.lifted import Differences
 from simbench_plugins.solvers.semidefinite import Semidefinite
 from simbench_plugins.solvers.solution import GAP, Bracket, Solution
 
@@ -29,7 +28,7 @@ def solve_metric(
     entries = d * (d + 1) // 2
     system = min(n, entries)
     implicit = trace and n <= entries
-    memory = 24 * system**2 + 32 * len(graph.left) * d + (8 * len(graph.left) ** 2 if implicit else 8 * n * entries)
+    memory = 24 * system**2 + (8 * len(points) ** 2 if implicit else 8 * n * (entries + 5 * d))
     try:
         require_memory(memory, what)
         fits = True
@@ -49,10 +48,9 @@ def solve_metric(
                 points, graph, c, target, min(evaluations, MAX_EVALUATIONS) if fits else MAX_EVALUATIONS, bracket
             )
     if bracket.gap > GAP and fits:
-        pairs = Differences(points[graph.left] - points[graph.right], graph.near, graph.far)
         for by_rows in [False] if n > entries else [True, False] if entries <= 2000 else [True]:
             if bracket.gap > GAP:
-                interior_point(Semidefinite(pairs, target, c.sum()), c, bracket, by_rows=by_rows)
+                interior_point(Semidefinite(points, graph, target, c.sum()), c, bracket, by_rows=by_rows)
     factor, converged = bracket.solution()
     return Solution(factor if basis is None else basis @ factor, converged)
 

@@ -7,28 +7,29 @@ taken in that scaled space (Vandenberghe, 2010), which stays accurate as W loses
 import numpy as np
 
 from simbench import Array
-from simbench_plugins.solvers.lifted import Differences, Lifted, flatten, triangle, unflatten
+from simbench_plugins.solvers.graph import PairGraph
+from simbench_plugins.solvers.lifted import Lifted, flatten, triangle, unflatten
 from simbench_plugins.solvers.matrix import NewtonSystem
 
 
 class Semidefinite:
     """The penalty is ½‖W − prior‖², or the trace of W where `prior` is None."""
 
-    def __init__(self, pairs: Differences, prior: Array | None, total_cost: float) -> None:
-        self.pairs, self.prior, self.degree = pairs, prior, pairs.vectors.shape[1]
+    def __init__(self, points: Array, graph: PairGraph, prior: Array | None, total_cost: float) -> None:
+        self.points, self.graph, self.prior, self.degree = points, graph, prior, points.shape[1]
         # Start where margins are near 1, unless the penalty cannot afford that.
         affordable = (total_cost / self.degree) ** (1.0 if prior is None else 0.5)
-        start = 1 / np.maximum((pairs.vectors**2).mean(axis=0) * np.sqrt(self.degree), 1 / affordable)
+        start = 1 / np.maximum(2 * points.var(axis=0) * np.sqrt(self.degree), 1 / affordable)
         self.R, self.lam = np.diag(np.sqrt(start + (0 if prior is None else prior.diagonal()))), np.ones(self.degree)
 
     def centre(self, mu: float) -> None:
         self.R, self.lam = self.R / mu**0.25, self.lam * mu**0.5
 
     def margins(self) -> Array:
-        return self.pairs.margins(self.R * np.sqrt(self.lam))
+        return self.graph.margins(self.points @ (self.R * np.sqrt(self.lam)))
 
     def values(self, alpha: Array) -> tuple[Array, float, float, float]:
-        factor, self.pull = self.R * np.sqrt(self.lam), self.pairs.pull(alpha)
+        factor, self.pull = self.R * np.sqrt(self.lam), self.graph.pull(self.points, alpha)
         if self.prior is None:
             trace, top = (factor**2).sum(), max(1.0, np.linalg.eigvalsh(self.pull)[-1])
             if 1e4 * trace < alpha.sum():
@@ -43,13 +44,13 @@ class Semidefinite:
     def linearise(self, alpha: Array) -> tuple[Lifted, Array, Array]:
         if self.prior is None:
             self.turn = None
-            X = Lifted(self.pairs.mapped(self.R))
+            X = Lifted(self.points @ self.R, self.graph)
             k = X.tdot(alpha) - flatten(self.R.T @ self.R)
             return X, np.ones(len(k)), k
         # Along R's singular vectors the penalty's Hessian is diagonal too.
         left, singular, self.turn = np.linalg.svd(self.R)
         basis, (rows, columns, _) = left * singular, triangle(self.degree)
-        X = Lifted(self.pairs.mapped(basis))
+        X = Lifted(self.points @ basis, self.graph)
         return X, 1 + (singular[rows] * singular[columns]) ** 2, X.tdot(alpha) - flatten(basis.T @ self.offset @ basis)
 
     def solve(self, system: NewtonSystem, k: Array, h: Array, target: float | None) -> tuple[Array, float]:

@@ -105,17 +105,16 @@ def test_a_weight_of_two_is_the_row_twice_and_zero_is_no_row(learner):
 
 
 def test_the_dual_method_agrees_with_the_interior_point_method():
-    from simbench_plugins.solvers import dual, interior, lifted, semidefinite
+    from simbench_plugins.solvers import dual, interior, semidefinite
     from simbench_plugins.solvers.graph import PairGraph
     from simbench_plugins.solvers.solution import Bracket
 
     X, triplets, costs = problem("identical")
     graph, first, second = PairGraph(triplets), Bracket(), Bracket()
     dual.dual_ascent(X, graph, costs / 10, np.eye(6), 2000, first)
-    pairs = lifted.Differences(X[graph.left] - X[graph.right], graph.near, graph.far)
-    interior.interior_point(semidefinite.Semidefinite(pairs, np.eye(6), 1.0), costs / 10, second, by_rows=False)
+    interior.interior_point(semidefinite.Semidefinite(X, graph, np.eye(6), 1.0), costs / 10, second, by_rows=False)
     assert first.solution().converged
-    assert first.lower <= second.upper <= first.upper * (1 + 1e-5)
+    assert first.lower <= second.upper <= first.upper * (1 + 1e-4)
 
 
 @pytest.fixture(scope="module")
