@@ -1,10 +1,14 @@
 """One fit on arrays, without a spec."""
 
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from simbench.core.constraints import Constraints
 from simbench.core.distances import Fitted, Standalone
@@ -12,6 +16,16 @@ from simbench.core.errors import SimbenchError
 from simbench.core.plugin import Plugin
 from simbench.core.space import Space, checked_vectors
 from simbench.core.training import Training
+
+
+# Between these operation counts, NumPy's and SciPy's thread pools cost each other more than they gain.
+TOO_SMALL_TO_THREAD, SMALL_FOR_THREADS = 2e5, 1e10
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, so it is repeated only when the number of modules has changed."""
+    return ThreadpoolController()
 
 
 def training(X: ArrayLike, triplets: ArrayLike, weights: ArrayLike | None = None, seed: int = 0) -> Training:
@@ -39,5 +53,9 @@ def fit(
     called with two arrays of vectors it gives their squared distances.
     """
     learner = Plugin("learner", name, options).check("")
-    distance = learner(training(X, triplets, weights, seed), np.random.default_rng(seed))
+    learner.load()
+    train = training(X, triplets, weights, seed)
+    small = SMALL_FOR_THREADS > len(train) * len(train.columns) ** 2 > TOO_SMALL_TO_THREAD
+    with _thread_pools(len(sys.modules)).limit(limits=1) if small else nullcontext():
+        distance = learner(train, np.random.default_rng(seed))
     return distance if isinstance(distance, Standalone) else Fitted(distance)

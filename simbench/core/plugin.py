@@ -110,9 +110,8 @@ class Plugin:
 
     def load(self) -> None:
         """Bind the options, and import the modules that the function would import when called."""
-        if "options" not in vars(self):
-            _import_ahead(self.function)
-            self.options  # noqa: B018
+        _import_ahead(self.function)
+        self.options  # noqa: B018
 
     def has(self, trait: str) -> bool:
         return trait in getattr(self.function, "simbench_traits", ())

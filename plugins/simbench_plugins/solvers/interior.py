@@ -47,7 +47,8 @@ def interior_point(
     """Narrow the bracket. It keeps the best point, so a breakdown near the end loses nothing."""
     n = len(c)
     shortfall = b - w.margins()
-    xi = np.maximum(shortfall, 0) + max(b, np.abs(shortfall).mean())
+    # Wide slacks at the start save the hinge many short steps on separable problems.
+    xi = np.maximum(shortfall, 0) + (1 if squared else 10) * max(b, np.abs(shortfall).mean())
     # u = (s, ξ) and v = (α, c − α) are the complementary pairs; the squared hinge has only the first.
     u = xi - shortfall if squared else np.concatenate([xi - shortfall, xi])
     v = 2 * c * xi if squared else np.concatenate([c, c]) / 2

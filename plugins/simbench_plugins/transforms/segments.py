@@ -1,6 +1,5 @@
 """From an item's frames to its features, as in section 3.2 of Wolff and Weyde (2011)."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -59,7 +58,8 @@ class Centres(Stateful):
 
     def names(self, columns: Sequence[str]) -> list[str]:
         numbers = range(1, int(self.count) + 1)
-        stem = os.path.commonprefix([column.rpartition("_")[0] for column in columns])
+        stems = {column.rpartition("_")[0] for column in columns}
+        stem = stems.pop() if len(stems) == 1 else ""
         centres = [f"{column}_centre{number}" for number in numbers for column in columns]
         return centres + [f"{stem}_weight{number}".lstrip("_") for number in numbers]
 

@@ -1,0 +1,88 @@
+"""What the framework itself costs, beside benchopt."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import command, duration, header, row
+
+FEW, MANY = 200, 2200
+
+OBJECTIVE = """
+from benchopt import BaseObjective
+class Objective(BaseObjective):
+    name = "trivial"
+    def set_data(self, x): self.x = x
+    def get_objective(self): return {"x": self.x}
+    def evaluate_result(self, x): return {"value": x}
+    def get_one_result(self): return {"x": 0.0}
+"""
+DATASET = """
+from benchopt import BaseDataset
+class Dataset(BaseDataset):
+    name = "trivial"
+    def get_data(self): return {"x": 1.0}
+"""
+SOLVER = """
+from benchopt import BaseSolver
+class Solver(BaseSolver):
+    name = "trivial"
+    sampling_strategy = "run_once"
+    parameters = {"k": list(range(%d))}
+    def set_objective(self, x): self.x = x
+    def run(self, _): pass
+    def get_result(self): return {"x": self.x}
+"""
+TRIVIAL = """
+[dataset]
+use = "simulated"
+judgements = 200
+[samplings.groups]
+folds = 10
+repeats = %d
+[algorithms.euclidean]
+[algorithms.random]
+draws = 1
+"""
+LONG = """
+[dataset]
+use = "simulated"
+columns = 60
+[samplings.groups]
+repeats = 8
+[algorithms.auto]
+"""
+
+
+def write(folder: Path, files: dict[str, str]) -> Path:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder, times = Path(name), {}
+        for cells in (FEW, MANY):
+            files = {"objective.py": OBJECTIVE, "datasets/d.py": DATASET, "solvers/s.py": SOLVER % cells}
+            here = write(folder / str(cells), files | {"spec.toml": TRIVIAL % (cells // 20)})
+            for state, repeats in (("cold", 1), ("cached", 3)):
+                ours = command("simbench", "spec.toml", "--jobs", 1, cwd=here, repeats=repeats)
+                theirs = command("benchopt", "run", ".", "--no-plot", "-j", 1, cwd=here, repeats=repeats)
+                times[cells, state] = ours.seconds, theirs.seconds
+        header("what", "simbench", "benchopt", "ratio")
+
+        def compared(what: str, ours: float, theirs: float) -> None:
+            row(what, duration(ours), duration(theirs), f"{theirs / ours:.1f}")
+
+        for state in ("cold", "cached"):
+            more = [(a - b) / (MANY - FEW) for a, b in zip(times[MANY, state], times[FEW, state], strict=True)]
+            compared(f"each further trivial cell, {state}", *more)
+            compared(f"a whole run of {MANY:,} cells, {state}", *times[MANY, state])
+        write(folder, {"wrong.toml": '[dataset]\nuse = "simulated"\n[algorithms.svm]\nc = 1', "long.toml": LONG})
+        version = command("benchopt", "--version", repeats=7).seconds
+        compared("--help, against --version", command("simbench", "--help", repeats=7).seconds, version)
+        wrong = command("simbench", "wrong.toml", cwd=folder, check=False, repeats=7)
+        compared("an unknown option in a spec, against --version", wrong.seconds, version)
+        one, two = (command("simbench", "long.toml", "--fresh", "--jobs", jobs, cwd=folder).seconds for jobs in (1, 2))
+        print(f"\nA long run takes {duration(one)} with --jobs 1 and {duration(two)} with 2: {one / two:.2f} times.")
