@@ -9,6 +9,7 @@ from simbench_plugins.datasets import audio
 from simbench_plugins.datasets.audio import audio_blocks
 
 soundfile = pytest.importorskip("soundfile")
+STUDIES = ["Grey1977", "McAdams1995", "Patil2012_A3"]
 RATE = 16000
 TIME = np.arange(6 * RATE) / RATE
 
@@ -84,3 +85,30 @@ def test_two_files_with_one_id_are_refused(tmp_path):
 def test_a_folder_without_sounds_is_refused(tmp_path):
     with pytest.raises(SimbenchError, match="no sounds"):
         audio_blocks(tmp_path)
+
+
+def mlr_on_timbre(real_data, study, features, seed=0):
+    sounds = real_data / "timbre" / study
+    files = {"items": str(sounds), "judgements": f"{sounds}_dissimilarity_matrix.txt"}
+    dataset = {"use": "tables", "kind": "matrix", "higher": "different", **files}
+    spec = {"seed": seed, "dataset": dataset, "features": {"chosen": features}, "algorithms": {"mlr": {}}}
+    return float(simbench.run(spec, jobs=1).accuracy.sel(split="test").mean(skipna=False))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_segment_features_of_real_sounds_beat_chance(real_data, study):
+    steps = [
+        {"use": "rotate_to_key", "block": "chroma"},
+        {"use": "kmeans", "block": "chroma"},
+        {"use": "kmeans", "block": "mfcc"},
+        {"use": "peak", "block": "chroma", "columns": ["*centre*"]},
+        {"use": "clip", "block": "mfcc", "columns": ["*centre*"]},
+    ]
+    assert mlr_on_timbre(real_data, study, {"blocks": ["chroma", "mfcc"], "transforms": steps}) > 0.5
+
+
+def test_noise_in_place_of_the_sounds_scores_at_chance(real_data):
+    # With 11 to 18 sounds, one draw of noise has a standard deviation of about 5 points, so several are averaged.
+    noise = {"transforms": [{"use": "noise"}]}
+    scores = [mlr_on_timbre(real_data, study, noise, seed) for study in STUDIES for seed in range(5)]
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.05)

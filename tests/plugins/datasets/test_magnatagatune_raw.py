@@ -1,11 +1,13 @@
 """The official files are constructed here, from simulated values."""
 
 import io
+import tomllib
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
 
+import simbench
 from simbench import SimbenchError
 from simbench_plugins.datasets.magnatagatune import magnatagatune
 from simbench_plugins.datasets.magnatagatune_raw import magnatagatune_raw
@@ -57,6 +59,42 @@ def official(server):
     server.publish("clip_info_final.csv", table(["clip_id", "title", "artist", "album"], *info))
     server.publish(ZIP, archive())
     return server
+
+
+@pytest.fixture
+def spec(repository):
+    return tomllib.loads((repository / "specs" / "ismir2011-raw.toml").read_text(encoding="utf-8"))
+
+
+def test_the_shipped_spec_runs_and_drops_the_clip_without_xml(official, spec):
+    spec["samplings"]["rankings"]["repeats"] = 1
+    cube = simbench.run(spec, jobs=1).isel(size=-1)
+    assert cube.ranking_accuracy.notnull().all()
+    assert (cube.n_constraints.sum("split") == 38).all()
+    assert sorted(official.asked) == ["comparisons_final.csv", ZIP]
+
+
+def test_without_dropping_the_clip_without_xml_is_named(official, spec):
+    del spec["dataset"]["missing"]
+    with pytest.raises(SimbenchError, match=f"{mp3(WITHOUT_XML)}.xml is not in it"):
+        simbench.run(spec, jobs=1)
+
+
+def test_44_genres_give_the_papers_148_columns_in_the_unit_interval(official, spec, tmp_path):
+    genres = [[f"Album {number % 4}", f"genre {number}"] for number in range(44)]
+    (tmp_path / "genres.csv").write_bytes(table(["album", "genres"], *genres))
+    (tmp_path / "probe.py").write_text(
+        "import numpy, simbench\n"
+        "def probe(train, rng):\n"
+        "    numpy.save('vectors.npy', train.vectors)\n"
+        "    return simbench.WeightedFacets(numpy.ones(len(train.facet_names)))\n"
+    )
+    spec["dataset"]["genres"] = "genres.csv"
+    spec["features"]["all"]["blocks"].append("genres")
+    del spec["features"]["pca20"], spec["published"]
+    simbench.run(spec | {"algorithms": {"probe": {"use": "probe.py:probe"}}}, jobs=1)
+    vectors = np.load("vectors.npy")
+    assert (vectors.shape[1], vectors.min(), vectors.max()) == (148, 0, 1)
 
 
 def test_files_of_unused_blocks_are_not_downloaded(official):
