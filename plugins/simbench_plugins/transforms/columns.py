@@ -70,7 +70,7 @@ def impute(train_values: Array, rng: Generator, *, fill: Literal["mean", "median
 
 @traits(per_item=True, missing=True)
 def noise(train_values: Array, rng: Generator, *, width: int = 0) -> Noise:
-    """Replace the features with seeded uniform random numbers, as a control: above 50% on these is a leak.
+    """Replace the features with seeded uniform random numbers, as a control: well above 50% on these is a leak.
 
     width: how many columns; 0 keeps their number.
     """
