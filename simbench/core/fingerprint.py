@@ -2,8 +2,10 @@
 
 import ast
 import platform
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import metadata
@@ -18,7 +20,9 @@ from simbench.core.hashing import digest
 from simbench.core.local_files import is_installed
 from simbench.core.plugin import Plugin
 
-DYNAMIC_IMPORTS = {"import_module", "__import__", "spec_from_file_location", "run_path", "run_module", "exec"}
+DYNAMIC_IMPORT = re.compile(
+    r"\b(import_module|__import__|spec_from_file_location|run_(path|module)|exec|sys\.path\.\w+)$"
+)
 
 
 @dataclass
@@ -136,9 +140,10 @@ def _imports(source: bytes, file: Path, package: str) -> Iterator[str]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            base = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{base}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in DYNAMIC_IMPORTS:
+            with suppress(ImportError):  # too many dots
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{base}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and DYNAMIC_IMPORT.search(ast.unparse(node.func)):
             # What it imports is not known until it runs, so every module beside it counts.
             yield from (str(each.value) for each in node.args if isinstance(each, ast.Constant))
             for other in [*file.parent.glob("*.py"), *file.parent.glob("*/*.py")]:
