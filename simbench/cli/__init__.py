@@ -4,9 +4,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
-
-from simbench.cli.run import run
 from simbench.core.errors import SimbenchError
 
 COMMANDS = {
@@ -34,22 +31,8 @@ def _version() -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status."""
-    app = App(
-        name="simbench",
-        help="Benchmark ways to learn similarity from human judgements. Try: simbench demo",
-        help_format="plaintext",
-        version=_version,
-        default_parameter=Parameter(negative=()),
-        result_action="return_value",
-    )
-    app.default(run)
-    for order, (name, summary) in enumerate(COMMANDS.items()):
-        module = name.replace("-", "_")
-        app.command(f"simbench.cli.{module}:{module}", name=name, help=summary, sort_key=order)
     try:
-        return app(sys.argv[1:] if arguments is None else arguments, exit_on_error=False) or 0
-    except CycloptsError:  # it has printed its message
-        return 2
+        return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except SimbenchError as error:
         print(error, file=sys.stderr)
         return 1
@@ -59,3 +42,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as in `simbench plugins | head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    from cyclopts import App, CycloptsError, Parameter
+
+    from simbench.cli.run import run
+
+    app = App(
+        name="simbench",
+        help="Benchmark ways to learn similarity from human judgements. Try: simbench demo",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    app.default(run)
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        module = name.replace("-", "_")
+        app.command(f"simbench.cli.{module}:{module}", name=name, help=summary, sort_key=order)
+    try:
+        return app(arguments, exit_on_error=False) or 0
+    except CycloptsError:  # it has printed its message
+        return 2

@@ -1,6 +1,7 @@
 """A whole run: take from the cache what it has, do the rest, and write the cube."""
 
 import os
+import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -68,7 +69,10 @@ def run_study(
 
 
 def _check_writable(folder: Path) -> None:
-    for each in (folder, folder / "cache"):
-        with replacing(each / ".gitignore" if each != folder else each / ".writable", durable=False) as partial:
-            partial.write_text("*\n")
-    (folder / ".writable").unlink(missing_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise SimbenchError(f"{folder}: cannot write there ({error.strerror}). Choose another with --out.") from None
+    with replacing(folder / "cache" / ".gitignore", durable=False) as partial:
+        partial.write_text("*\n")

@@ -94,7 +94,7 @@ def _deaf_to_interrupts() -> Iterator[None]:
 
 def _serve(pipe: Connection, lifeline: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    _end_with_parent(lifeline)
     multiprocessing.current_process().daemon = False  # a learner may start processes of its own
 
     @contextmanager
@@ -113,7 +113,17 @@ def _serve(pipe: Connection, lifeline: Connection, scratch: str) -> None:
             pipe.send(cell)
 
 
-def _exit_with_parent(lifeline: Connection) -> None:
-    with suppress(EOFError, OSError):
-        lifeline.recv()
-    os._exit(1)
+def _end_with_parent(lifeline: Connection) -> None:
+    """Exit when the lifeline closes. Compiled code can keep a thread from running, so Linux sends a signal too."""
+    if sys.platform == "linux":
+        import fcntl
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
