@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
-from importlib import metadata
 from typing import Any
 
 from simbench.core.errors import SimbenchError, import_extra
@@ -21,23 +20,11 @@ def connect(address: str) -> Any:
 
 
 class Delivery(distributed.WorkerPlugin):
-    def __init__(
-        self,
-        run: str,
-        work: bytes,
-        versions: dict[str, str],
-        install: Callable[..., None],
-        release: Callable[..., None],
-    ) -> None:
-        self.name, self.work, self.versions, self.install, self.release = run, work, versions, install, release
+    def __init__(self, run: str, parcel: Any, install: Callable[..., None], release: Callable[..., None]) -> None:
+        self.name, self.parcel, self.install, self.release = run, parcel, install, release
 
     def setup(self, worker: Any) -> None:
-        """Results are cached under the client's versions, so a worker with others must not make any."""
-        for package, version in self.versions.items():
-            found = next((each.version for each in metadata.distributions(name=package)), "none")
-            if package != "python" and found != version:
-                raise SimbenchError(f"the worker {worker.address} has {package} {found}, not {version}. Install that.")
-        self.install(self.name, self.work)
+        self.install(self.name, self.parcel)
 
     def teardown(self, worker: Any) -> None:
         self.release(self.name)

@@ -6,6 +6,7 @@ behave the same everywhere.
 
 import itertools
 import pickle
+import platform
 import queue
 import threading
 import uuid
@@ -13,13 +14,21 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import metadata
+from typing import Any, NamedTuple
 
 from simbench.core.cell import Cell, Job, Work
 from simbench.core.errors import SimbenchError, describe
 from simbench.core.worker import Worker
 
 IN_FLIGHT = 2000
+
+
+class Parcel(NamedTuple):
+    """A run's pickled work, and the package versions that its cells are cached under."""
+
+    work: bytes
+    versions: dict[str, str]
 
 
 @dataclass
@@ -35,9 +44,14 @@ _crews: dict[str, Crew] = {}
 _lock = threading.RLock()
 
 
-def install(run: str, work: bytes) -> None:
+def install(run: str, parcel: Parcel) -> None:
+    """Take on a run's work, unless other versions here would put wrong cells in its cache."""
+    for package, version in parcel.versions.items():
+        found = next((each.version for each in metadata.distributions(name=package)), "none")
+        if package != "python" and found != version:
+            raise SimbenchError(f"the worker on {platform.node()} has {package} {found}, not {version}. Install that.")
     with _lock:
-        _crews.setdefault(run, Crew(work))
+        _crews.setdefault(run, Crew(parcel.work))
 
 
 def release(run: str) -> None:
@@ -47,14 +61,14 @@ def release(run: str) -> None:
                 worker.stop()
 
 
-def execute(run: str, job: Job, work: bytes | None = None) -> Cell | None:
+def execute(run: str, job: Job, parcel: Parcel | None = None) -> Cell | None:
     """Do a job, or give None if this process does not have the run's work yet."""
     with _lock:
-        if work is not None:
+        if parcel is not None and run not in _crews:
             # An executor that must be sent the work cannot be told when a run ends, so the next one clears up.
             for other in [name for name, crew in _crews.items() if name != run and not crew.busy]:
                 release(other)
-            install(run, work)
+            install(run, parcel)
         if (crew := _crews.get(run)) is None:
             return None
         worker = crew.idle.pop() if crew.idle else Worker(crew.work)
@@ -71,14 +85,17 @@ def dispatch(
     work: Work, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int, versions: dict[str, str]
 ) -> Generator[tuple[str, Cell], None, None]:
     """Yield each job's key and cell as it finishes. Closing the generator stops all work."""
-    run, content = uuid.uuid4().hex, pickle.dumps(work, pickle.HIGHEST_PROTOCOL)
+    run, parcel = uuid.uuid4().hex, Parcel(pickle.dumps(work, pickle.HIGHEST_PROTOCOL), versions)
     waiting = iter(jobs)
     running: dict[Future[Cell | None], tuple[str, Job]] = {}
     finished: queue.SimpleQueue[Future[Cell | None]] = queue.SimpleQueue()
-    with _opened(executor, processes, run, content, versions) as pool:
+    with _opened(executor, processes, run, parcel) as pool:
 
-        def submit(key: str, job: Job, *extra: bytes) -> None:
-            future = pool.submit(execute, run, job, *extra)
+        def submit(key: str, job: Job, *extra: Parcel) -> None:
+            try:
+                future = pool.submit(execute, run, job, *extra)
+            except RuntimeError as error:  # it is shut down or broken
+                raise SimbenchError(f"the executor takes no more jobs ({error}). Run again to go on.") from None
             running[future] = key, job
             future.add_done_callback(finished.put)
 
@@ -98,7 +115,7 @@ def dispatch(
                 except Exception as error:
                     cell = Cell(error=describe(error))
                 if cell is None:
-                    submit(key, job, content)
+                    submit(key, job, parcel)
                 else:
                     yield key, cell
         finally:
@@ -118,15 +135,15 @@ def _dask_client(executor: Any) -> Any:
 
 
 @contextmanager
-def _opened(executor: Any, processes: int, run: str, content: bytes, versions: dict[str, str]) -> Iterator[Executor]:
+def _opened(executor: Any, processes: int, run: str, parcel: Parcel) -> Iterator[Executor]:
     if client := _dask_client(executor):
         from simbench.core.cluster import on_cluster
 
-        with on_cluster(client, run, content, versions, install, release) as pool:
+        with on_cluster(client, run, parcel, install, release) as pool:
             yield pool
         return
     pool = executor or ThreadPoolExecutor(processes)
-    install(run, content)
+    _crews[run] = Crew(parcel.work)
     try:
         yield pool
     finally:
