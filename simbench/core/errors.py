@@ -11,6 +11,10 @@ class SimbenchError(ValueError):
     """A fault in the input. The message says where, what and what to do; the command shows it without a traceback."""
 
 
+class DataError(SimbenchError):
+    """A fault in the data. Its message names the place, so the part of the spec that came across it is not added."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Give " Did you mean X?" for the known name nearest to `name`, or "" if none is near."""
     by_lower = {candidate.lower(): candidate for candidate in known}
@@ -35,6 +39,8 @@ def located(where: str) -> Iterator[None]:
     """Turn whatever goes wrong inside, in a plugin too, into an error that starts with `where`."""
     try:
         yield
+    except DataError:
+        raise
     except (Exception, SystemExit) as error:
         raise SimbenchError(f"{where}: {describe(error)}") from error
 

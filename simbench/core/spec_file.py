@@ -1,7 +1,9 @@
 """Reading a spec from TOML or YAML, within limits."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from simbench.core.limits import MAX_SPEC_BYTES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES
 from simbench.core.text import read_text
 
 TOO_DEEP = f"it is nested more than {MAX_SPEC_DEPTH} levels deep."
+ENDLESS_KEY = re.compile(r"""(?m)(?:^|[{,])[ \t\[]*(?:(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*\.[ \t]*){100}""")
 
 
 def shipped_specs() -> dict[str, Path]:
@@ -23,8 +26,9 @@ def shipped_specs() -> dict[str, Path]:
 def find_spec_file(name: str | Path) -> Path:
     """A spec file, or else the shipped spec of that name."""
     path = Path(name)
-    if path.is_file():
-        return path
+    with suppress(OSError):
+        if path.is_file():
+            return path
     shipped = shipped_specs()
     if str(name) in shipped:
         return shipped[str(name)]
@@ -37,7 +41,7 @@ def find_spec_file(name: str | Path) -> Path:
 
 def read_spec_file(path: Path) -> Any:
     """The file's content as plain dicts and lists."""
-    parsers: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".yaml": _parse_yaml, ".yml": _parse_yaml}
+    parsers: dict[str, Callable[[str], Any]] = {".toml": _parse_toml, ".yaml": _parse_yaml, ".yml": _parse_yaml}
     if path.suffix.lower() not in parsers:
         raise SimbenchError(f"{path}: a spec's name must end in .toml, .yaml or .yml.")
     if path.stat().st_size > MAX_SPEC_BYTES:
@@ -67,6 +71,12 @@ def check_size(root: Any, children: Callable[[Any], Iterable[Any]] | None = None
 
 def _contents(value: Any) -> Iterable[Any]:
     return value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+
+
+def _parse_toml(text: str) -> Any:
+    if ENDLESS_KEY.search(text):  # the parser's memory grows with the square of a key's parts
+        raise SimbenchError(TOO_DEEP)
+    return tomllib.loads(text)
 
 
 def _parse_yaml(text: str) -> Any:

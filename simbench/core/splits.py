@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from simbench.core.constraints import Constraints, Fold
 from simbench.core.errors import SimbenchError
-from simbench.core.limits import MAX_CONSTRAINTS, MAX_FOLDS
+from simbench.core.limits import MAX_CONSTRAINTS, MAX_FOLDS, require_memory
 from simbench.core.types import Indices
 
 MAX_FOLD_ROWS = 20 * MAX_CONSTRAINTS
@@ -63,6 +63,8 @@ def _check_count(constraints: Constraints, folds: int) -> None:
     most = min(MAX_FOLDS, MAX_FOLD_ROWS // max(len(constraints), 1))
     if folds > most:
         raise SimbenchError(f"{folds:,} folds are too many: {len(constraints):,} constraints may have {most:,}.")
+    what = f"{folds:,} folds of {len(constraints):,} constraints"
+    require_memory(16 * folds * len(constraints), what, "Use fewer folds or repeats.")
 
 
 def subset(constraints: Constraints, fold: Fold, size: int, rng: Generator) -> Indices:

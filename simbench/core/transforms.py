@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simbench.core.dataset import Block, Frames
-from simbench.core.errors import SimbenchError, located, unknown
+from simbench.core.errors import DataError, SimbenchError, located, unknown
 from simbench.core.study import Step
 from simbench.core.types import Array
 
@@ -72,7 +72,7 @@ def gather(blocks: Mapping[str, Block], choice: Choice, ids: Sequence[str], *, m
             or f'item "{ids[item]}" has {values[item, position]} for {blocks[name].columns[k]}'
         )
         more = f" (and {others:,} more items)" if (others := bad.any(axis=1).sum() - 1) else ""
-        raise SimbenchError(
+        raise DataError(
             f'{cause.rstrip(".")}{more}. Mend the data, drop such items with missing = "drop" in [dataset], '
             "or begin the feature set with the transform `impute`."
         )
