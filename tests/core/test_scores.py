@@ -101,8 +101,8 @@ def test_neither_jobs_nor_the_names_and_order_of_tables_change_a_number(spec, ru
     assert not run(study("ab", 1) | {"seed": 1}).accuracy.equals(first.accuracy)
 
 
-def test_scores_and_shares_match_a_direct_computation(own, run):
-    spec, data = own("weighted", samplings={"s": "mine.py:halves"}, sizes=[10, "all"])
+def test_scores_match_a_direct_computation(own, run):
+    spec, data = own("weighted", sizes=[10, "all"])
     cube = run(spec).squeeze()
     triplets, first = data.constraints.triplets, data.constraints.group("triple") % 2 == 0
     for split, rows in (("train", first), ("test", ~first)):
