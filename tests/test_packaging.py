@@ -1,4 +1,4 @@
-"""The built wheel, in a fresh environment outside the checkout. Its dependencies are borrowed, so no network is needed."""
+"""The built wheel, in a fresh environment outside the checkout. It borrows its dependencies, so it needs no network."""
 
 import os
 import subprocess

@@ -34,5 +34,7 @@ def build(name: str, params: dict[str, Any], rng: Generator, **defaults: Any) ->
     known = inspect.signature(kind).parameters
     for key in params.keys() - known.keys():
         raise SimbenchError(f"{name} has no parameter {key}.{suggest(key, known)}")
+    # A spec has no tuples.
+    params = {key: tuple(value) if isinstance(known[key].default, tuple) else value for key, value in params.items()}
     defaults["random_state"] = int(rng.integers(2**31))
     return kind(**{key: value for key, value in defaults.items() if key in known} | params)

@@ -13,14 +13,15 @@ def fit(spec: str, /, *, algorithm: str | None = None, out: Path | None = None) 
     algorithm
         Its label, as in the summary. Not needed if the spec has only one.
     out
-        The model file. By default results/<the spec's name>/<the label>.npz.
+        The model file (.npz), or its folder. By default results/<the spec's name>/<the label>.npz.
     """
     from urllib.parse import quote
 
     from simbench.models.fitting import fit_model
 
     model = fit_model(spec, algorithm)
-    out = out or Path("results", Path(spec).stem, f"{quote(model.algorithm, safe='= ').replace(' ', '-')}.npz")
+    if out is None or out.is_dir() or not out.suffix:
+        out = (out or Path("results", Path(spec).stem)) / f"{quote(model.algorithm, safe='= ').replace(' ', '-')}.npz"
     model.save(out)
     if model.choice:
         print(f"Chosen on inner folds: {model.choice}")

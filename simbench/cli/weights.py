@@ -24,10 +24,10 @@ def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None
     from simbench.report.text import render
 
     loaded = load_model(model, code)
-    if load and (not out or out.resolve() == load.resolve()):
+    if load and not out:
         raise SimbenchError("--load needs --out, the file for the new model.")
-    if not load and out and out.resolve() == model.resolve():
-        raise SimbenchError(f"{out} is the model itself. Name another file for the table.")
+    if not load and out and out.suffix.lower() != ".csv":
+        raise SimbenchError(f"{out}: the table is written as CSV, so its name must end in .csv.")
     if load and out:
         loaded.with_weights(load).save(out)
         print(f"Model: {out}")

@@ -17,7 +17,6 @@ from simbench.core.plugin import Plugin
 from simbench.core.space import Space, checked_vectors
 from simbench.core.training import Training
 
-
 # Between these operation counts, NumPy's and SciPy's thread pools cost each other more than they gain.
 TOO_SMALL_TO_THREAD, SMALL_FOR_THREADS = 2e5, 1e10
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simbench.core.dataset import Block, Frames
-from simbench.core.errors import SimbenchError, suggest
+from simbench.core.errors import SimbenchError, located, suggest, unknown
 from simbench.core.types import Array
 from simbench.judgements import Table
 
@@ -21,6 +21,11 @@ class Input(NamedTuple):
 
 
 def as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Frames]:
+    with located("the new items"):
+        return _as_blocks(items.to_frame().T if isinstance(items, pd.Series) else items, inputs)
+
+
+def _as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Frames]:
     if not isinstance(items, Mapping):
         if any(form.frames for form in inputs.values()):
             raise SimbenchError(f"this model starts from frames, so give new items as blocks: {', '.join(inputs)}.")
@@ -28,7 +33,7 @@ def as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Fram
     blocks: dict[str, Block | Frames] = {}
     for name, form in inputs.items():
         if name not in items:
-            raise SimbenchError(f'the new items lack the block "{name}". The model needs: {", ".join(inputs)}.')
+            raise SimbenchError(f'they lack the block "{name}". The model needs: {", ".join(inputs)}.')
         given = items[name]
         if form.frames:
             blocks[name] = given if isinstance(given, Frames) else Frames(given, form.columns)
@@ -36,14 +41,14 @@ def as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Fram
             values = _by_name(given, {name: form})[name] if isinstance(given, pd.DataFrame) else given
             blocks[name] = Block(values.values if isinstance(values, Block) else values, form.columns)
     if len({len(block) for block in blocks.values()}) > 1:
-        raise SimbenchError("the new items' blocks differ in their number of rows.")
+        raise SimbenchError("their blocks differ in their number of rows.")
     return blocks
 
 
 def _by_position(items: Any, inputs: Mapping[str, Input]) -> dict[str, Array]:
     values, ends = np.atleast_2d(np.asarray(items, dtype=float)), np.cumsum([len(f.columns) for f in inputs.values()])
     if values.shape[1:] != (ends[-1],):
-        raise SimbenchError(f"new items need {ends[-1]} columns, not the shape {values.shape}. Ids are given as text.")
+        raise SimbenchError(f"they need {ends[-1]} columns, not the shape {values.shape}. Ids are given as text.")
     return dict(zip(inputs, np.split(values, ends[:-1], axis=1), strict=True))
 
 
@@ -59,8 +64,21 @@ def _by_name(frame: pd.DataFrame, inputs: Mapping[str, Input]) -> dict[str, Arra
         source, level = name.split("=", 1) if "=" in name else (block, name)
         if Table.key(source) not in found:
             wanted = f"{block}.{name}" if names.count(Table.key(name)) > 1 else name
-            raise SimbenchError(f'the new items have no column "{wanted}".{suggest(wanted, found)}')
-        cells = found[Table.key(source)].fillna("").astype(str)
-        return [Table.key(level) in map(Table.key, [cell, *re.split("[;|,]", cell)]) for cell in cells]
+            raise SimbenchError(f'they have no column "{wanted}".{suggest(wanted, found)}')
+        levels = [other.partition("=")[2] for other in inputs[block].columns if other.startswith(f"{source}=")]
+        is_category = len(levels) == len(inputs[block].columns) > 0
+        return [_holds(cell, level, levels, source if is_category else "") for cell in found[Table.key(source)]]
 
     return {block: np.column_stack([column(block, name) for name in form.columns]) for block, form in inputs.items()}
+
+
+def _holds(cell: Any, level: str, levels: Sequence[str], category: str) -> float:
+    """Whether a cell is this level, or a list of tags with it. A `category` must be one of its levels."""
+    if pd.isna(cell) or cell == "":
+        return np.nan if category else 0.0
+    text = f"{cell:g}" if isinstance(cell, float) else str(cell).strip().casefold()
+    if text in levels:
+        return float(text == level)
+    if category:
+        raise SimbenchError(unknown(category, text, levels))
+    return float(level in (tag.strip() for tag in re.split("[;|,]", text)))

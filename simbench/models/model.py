@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
+from simbench.core.dataset import Block
 from simbench.core.distances import Mahalanobis, WeightedFacets
 from simbench.core.errors import SimbenchError, suggest
 from simbench.core.facets import Facets, lay_out
@@ -17,7 +19,7 @@ from simbench.core.pairs import PairFunction, Pairs, squared_differences
 from simbench.core.plugin import Plugin
 from simbench.core.space import Space
 from simbench.core.study import FeatureSet
-from simbench.core.transforms import apply, summarised
+from simbench.core.transforms import Blocks, apply
 from simbench.core.types import Array, Indices
 from simbench.models.inputs import Input, as_blocks
 from simbench.models.weights import read_weights, weights_table
@@ -27,6 +29,8 @@ from simbench.models.weights import read_weights, weights_table
 class Model:
     """Wherever a method takes `items`, they are ids of known items, or new items with the dataset's features: a data
     frame, an array with the columns of `inputs` in order, or a mapping from block names to arrays or `Frames`.
+
+    origin: what made it: the spec, the learner's options, the data's hashes, versions, and whether it converged.
     """
 
     algorithm: str
@@ -42,6 +46,9 @@ class Model:
     ids: Sequence[str]
     labels: Mapping[str, Sequence[str]]
     known: Array
+    transformed_columns: Sequence[str]
+    origin: Mapping[str, Any]
+    sample: Blocks | None = None  # the first items as they were loaded, to check the file with
 
     def __repr__(self) -> str:
         return f"<simbench model {self.algorithm!r}: {len(self.ids):,} items, {len(self.columns):,} columns>"
@@ -51,15 +58,20 @@ class Model:
         if items is None:
             return self.known
         if isinstance(items, str) or (
-            isinstance(items, Sequence | pd.Index) and all(isinstance(i, str) for i in items)
+            is_list_like(items) and np.ndim(items) == 1 and all(isinstance(i, str) for i in items)
         ):
             return self.known[[self._row(item) for item in ([items] if isinstance(items, str) else items)]]
-        blocks = as_blocks(items, self.inputs)
-        ids = [f"in row {row}" for row in range(len(next(iter(blocks.values()))))]
-        fitted = iter(transform for _, transform in self.transforms)
-        for steps in (self.features.per_item, self.features.per_fold):
-            blocks = dict(apply(blocks, steps, lambda step, values: next(fitted), ids))
-        return lay_out(summarised(blocks), self.features.facets, ids).vectors
+        blocks = self.blocks(items)
+        layout = lay_out(blocks, self.features.facets, _row_names(blocks))
+        if list(layout.columns) != list(self.columns):
+            raise SimbenchError("the model's transforms no longer give its columns. Has one of its plugins changed?")
+        return layout.vectors
+
+    def blocks(self, items: Any) -> dict[str, Block]:
+        """New items after the transforms, with the columns that no facet uses too."""
+        blocks, fitted = as_blocks(items, self.inputs), iter(transform for _, transform in self.transforms)
+        first = apply(blocks, self.features.per_item, lambda step, values: next(fitted), _row_names(blocks))
+        return apply(first, self.features.per_fold, lambda step, values: next(fitted), _row_names(blocks))
 
     def distance(self, left: Any, right: Any) -> Array:
         """The distance from each item on the left to the one in the same place on the right. One item meets all.
@@ -73,11 +85,11 @@ class Model:
             )
         return self._between(vectors, *np.broadcast_arrays(first, second))
 
-    def distances(self, left: Any, right: Any = None) -> Array:
-        """The matrix of distances between two sets of items, or within one."""
+    def distances(self, left: Any = None, right: Any = None) -> Array:
+        """The matrix of distances between two sets of items, or within one; by default all known items."""
         vectors, first, second = self._both(left, left if right is None else right)
         return self._between(vectors, np.repeat(first, len(second)), np.tile(second, len(first))).reshape(
-            len(first), -1
+            len(first), len(second)
         )
 
     def transform(self, items: Any = None) -> Array:
@@ -93,7 +105,7 @@ class Model:
             raise SimbenchError(f"{self.algorithm} is not a Euclidean distance. `mlr` and `lowrank` give one.")
         if self.fitted.weights.min() < 0:
             raise SimbenchError(f"{self.algorithm} has negative weights, so no space has it. Use nonnegative = true.")
-        return np.diag(np.sqrt(self.facets(np.eye(len(self.columns)), np.zeros(1)) @ self.fitted.weights))
+        return np.diag(np.sqrt(self.facets(unit := np.eye(len(self.columns)), 0 * unit) @ self.fitted.weights))
 
     def neighbours(self, item: Any, count: int = 10) -> pd.DataFrame:
         """The known items nearest to one item, by id, with their labels, distance, and each facet's share of it."""
@@ -124,7 +136,7 @@ class Model:
 
     def with_weights(self, table: pd.DataFrame | str | os.PathLike[str]) -> "Model":
         """The model with edited weights, from a table like `weights` or a file that holds one."""
-        return replace(self, fitted=read_weights(table, self.weights))
+        return replace(self, fitted=read_weights(table, self.weights), origin={**self.origin, "edited": True})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as named arrays and JSON in an npz file."""
@@ -178,3 +190,7 @@ class Model:
             terms = terms.groupby(level=0, sort=False).sum()
             return list(terms.index), terms.to_numpy().T
         return [], np.empty((len(left), 0))
+
+
+def _row_names(blocks: Blocks) -> list[str]:
+    return [f"in row {row}" for row in range(len(next(iter(blocks.values()))))]

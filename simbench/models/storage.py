@@ -1,10 +1,12 @@
 """The model file: an npz of plain arrays, one of which holds JSON. Loading it runs no code but the plugins it names."""
 
 import inspect
+import io
 import json
 import os
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, get_args
 
@@ -49,30 +51,48 @@ def restore(plugin: Plugin, kind: str, state: Mapping[str, np.ndarray]) -> Any:
 
 
 def save_model(model: Model, path: Path) -> None:
+    if path.suffix != ".npz":
+        raise SimbenchError(f"{path}: a model's name must end in .npz.")
     fitted = [(model.learner, model.fitted), *model.transforms]
     arrays: dict[str, Any] = {"known": model.known}
     for k, (plugin, each) in enumerate(fitted):
-        state = state_of(plugin, each)
-        restore(plugin, type(each).__name__, state)
-        arrays |= {f"state{k}.{name}": value for name, value in state.items()}
+        arrays |= {f"state{k}.{name}": value for name, value in state_of(plugin, each).items()}
     parts = model.facets.parts if isinstance(model.facets, Facets) else []
     if isinstance(model.facets, Facets):
         arrays["divisors"] = model.facets.divisors
     about = {
         "algorithm": model.algorithm,
         "choice": model.choice,
-        "fitted": [[plugin.kind, _qualified(plugin), type(each).__name__] for plugin, each in fitted],
-        "inputs": {name: [list(form.columns), form.frames] for name, form in model.inputs.items()},
+        "fitted": [
+            {"kind": plugin.kind, "use": _qualified(plugin), "class": type(each).__name__} for plugin, each in fitted
+        ],
+        "inputs": {name: {"columns": list(form.columns), "frames": form.frames} for name, form in model.inputs.items()},
         "transforms": [_written(step) for step in model.features.transforms],
-        "facets": [[_written(part.step), part.columns] for part in parts],
+        "facets": [_written(part.step) | {"positions": part.columns} for part in parts],
+        "origin": model.origin,
+        "transformed_columns": list(model.transformed_columns),
         "facet_names": list(model.facet_names),
         "columns": list(model.columns),
         "ids": list(model.ids),
         "labels": {name: list(map(str, values)) for name, values in model.labels.items()},
     }
     text = np.frombuffer(json.dumps(about).encode(), dtype=np.uint8)
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, about=text, **arrays)
+    content = io.BytesIO()
+    np.savez(content, format_version=FORMAT_VERSION, about=text, **arrays)
+    if model.sample:
+        _check_copy(model, load_model(io.BytesIO(content.getvalue()), model.learner.folder))
+    with replacing(path) as partial:
+        partial.write_bytes(content.getvalue())
+
+
+def _check_copy(model: Model, copy: Model) -> None:
+    """A state can leave out what its plugin needs, so the file is tried on a few items before it is written."""
+    for k, (plugin, _) in enumerate([*model.transforms, (model.learner, None)]):
+        mixed = replace(model, transforms=[*copy.transforms[: k + 1], *model.transforms[k + 1 :]])
+        mixed = copy if plugin is model.learner else mixed
+        with located(f"the {plugin.kind} {plugin.name} cannot be saved, since its state does not rebuild it"):
+            if not np.allclose(mixed.distances(model.sample), model.distances(model.sample), rtol=1e-6, atol=1e-12):
+                raise SimbenchError("the distances differ.")
 
 
 def load_model(path: str | os.PathLike[str] | IO[bytes], code: str | os.PathLike[str] | None = None) -> Model:
@@ -99,16 +119,20 @@ def load_model(path: str | os.PathLike[str] | IO[bytes], code: str | os.PathLike
         return found
 
     def step(kind: str, written: dict[str, Any]) -> Step:
-        return Step(plugin=plugin(kind, written.pop("use"), written.pop("options")), **written)
+        source = plugin(kind, written["use"], written["options"])
+        return Step(
+            written["where"], source, *(written[key] for key in ("blocks", "columns", "name", "per_column", "scale"))
+        )
 
-    with located(str(path)):
+    with located(str(path) if isinstance(path, str | os.PathLike) else "the model"):
         about = json.loads(arrays["about"].tobytes())
         fitted = []
-        for k, (kind, use, name) in enumerate(about["fitted"]):
+        for k, entry in enumerate(about["fitted"]):
+            kind, use, name = entry["kind"], entry["use"], entry["class"]
             state = {key.partition(".")[2]: value for key, value in arrays.items() if key.startswith(f"state{k}.")}
             source = Plugin(kind, use) if name in STOCK else plugin(kind, use)
             fitted.append((source, restore(source, name, state)))
-        parts = [Part(step("facet", written), columns) for written, columns in about["facets"]]
+        parts = [Part(step("facet", written), written["positions"]) for written in about["facets"]]
         transforms = [step("transform", written) for written in about["transforms"]]
         return Model(
             algorithm=about["algorithm"],
@@ -116,11 +140,14 @@ def load_model(path: str | os.PathLike[str] | IO[bytes], code: str | os.PathLike
             learner=fitted[0][0],
             fitted=fitted[0][1],
             features=FeatureSet("features", None, transforms, [part.step for part in parts]),
-            inputs={name: Input(*form) for name, form in about["inputs"].items()},
+            inputs={name: Input(form["columns"], form["frames"]) for name, form in about["inputs"].items()},
             transforms=fitted[1:],
             facets=Facets(parts, arrays["divisors"] != 1, arrays["divisors"]) if parts else squared_differences,
             known=arrays["known"],
-            **{name: about[name] for name in ("facet_names", "columns", "ids", "labels")},
+            **{
+                name: about[name]
+                for name in ("facet_names", "columns", "ids", "labels", "origin", "transformed_columns")
+            },
         )
 
 
@@ -132,6 +159,8 @@ def _qualified(plugin: Plugin) -> str:
 
 def _written(step: Step) -> dict[str, Any]:
     """A fitted transform is all in its state, so only facets keep their options."""
-    options = step.plugin.given if step.plugin.kind == "facet" else {}
+    options = {
+        key: value for key, value in step.plugin.written().items() if key != "use" and step.plugin.kind == "facet"
+    }
     fields = ("where", "blocks", "columns", "name", "per_column", "scale")
     return {"use": _qualified(step.plugin), "options": options} | {name: getattr(step, name) for name in fields}

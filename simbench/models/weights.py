@@ -23,6 +23,7 @@ def weights_table(distance: Any, facets: Sequence[str], columns: Sequence[str]) 
 
 def read_weights(source: pd.DataFrame | str | os.PathLike[str], current: pd.DataFrame) -> WeightedFacets | Mahalanobis:
     """The distance that a table describes. It must name each of the model's facets, or columns, once."""
+    source = source.to_frame("weight") if isinstance(source, pd.Series) else source
     table = source if isinstance(source, pd.DataFrame) else _read(Path(source))
     with located("the weights" if isinstance(source, pd.DataFrame) else str(source)):
         rows, columns = (_places(given, wanted) for given, wanted in zip(table.axes, current.axes, strict=True))

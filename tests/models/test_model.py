@@ -82,6 +82,8 @@ def test_a_data_frame_like_the_items_table_stands_for_its_items():
     assert np.array_equal(model.vectors(items.iloc[:, ::-1]), model.vectors())
     with pytest.raises(SimbenchError, match='no column "tempo"'):
         model.vectors(items.drop(columns="Tempo"))
+    with pytest.raises(SimbenchError, match="Did you mean rock"):
+        model.vectors(items.assign(genre="rokc"))
 
 
 @pytest.mark.parametrize("learner", ["logistic", "mlr"])
@@ -132,3 +134,26 @@ def test_a_pickle_or_a_damaged_file_is_not_loaded():
     for name in ("pickled.npz", "cut.npz"):
         with pytest.raises(SimbenchError, match="not a simbench model"):
             simbench.load_model(name)
+
+
+def test_a_transformer_that_its_arrays_do_not_rebuild_is_refused():
+    model = fitted(
+        features={"transforms": [{"use": "sklearn", "transformer": "sklearn.preprocessing.PowerTransformer"}]}
+    )
+    with pytest.raises(SimbenchError, match="the transform sklearn cannot be saved"):
+        model.save("model.npz")
+
+
+def test_a_model_says_what_made_it_and_takes_ids_in_any_collection():
+    fitted(C=3, features={"facets": {"timbre": "squared", "tags": "squared"}}).save("model.npz")
+    model = simbench.load_model("model.npz")
+    assert model.origin["learner"]["C"] == 3 and "numpy" in model.origin["versions"]
+    for ids in (pd.Series(DATA.ids[:24]), np.array(DATA.ids[:24])):
+        assert np.array_equal(model.transform(ids), model.transform()[:24])
+
+
+def test_fit_writes_over_nothing_but_a_model(cli):
+    Path("spec.toml").write_text(text := 'dataset = "simulated"\n[algorithms.qp]')
+    assert cli("fit", "spec.toml", "--out", "spec.toml")[0] == 1
+    assert cli("fit", "spec.toml", "--out", ".")[0] == 0
+    assert Path("spec.toml").read_text() == text and Path("qp.npz").exists()

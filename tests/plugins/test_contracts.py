@@ -1,4 +1,4 @@
-"""Every built-in plugin passes the checks that plugin authors get. The datasets that need files have their own tests."""
+"""Every built-in plugin passes the checks that plugin authors get."""
 
 import pytest
 

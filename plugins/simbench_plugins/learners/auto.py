@@ -17,8 +17,9 @@ def auto(train: Training, rng: Generator) -> Blend:
 
     Each model gets the penalty with the least logistic loss on held-out constraints. Their shares start equal, and
     move as far as those constraints give reason to. With too few constraints for inner folds, they stay equal.
+    Its `weights` are only a summary: the facet weights that come nearest to the whole blend.
     """
-    from simbench_plugins.learners.experts import experts, nothing
+    from simbench_plugins.learners.experts import experts, nothing, summarised
     from simbench_plugins.solvers.logistic import softplus, solve_logistic
 
     blend = nothing(train)
@@ -41,4 +42,4 @@ def auto(train: Training, rng: Generator) -> Blend:
     for expert, place, share in zip(panel, places, shares, strict=True):
         if share > 0:
             blend = blend.plus(next(expert(train, [PATH[place]])), share)
-    return blend
+    return summarised(blend, train)

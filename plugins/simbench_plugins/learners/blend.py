@@ -10,18 +10,20 @@ from simbench import Array, Mahalanobis, Pairs
 
 @dataclass(frozen=True)
 class Blend:
-    """weights: on the feature set's facets.
+    """on_facets: weights on the feature set's facets.
     absolute: weights on the columns' absolute differences.
     linear: the factor L of a Mahalanobis distance on the columns.
     angular: the same on the items' directions, which are (x − centre) / spread at length 1.
+    weights: the facet weights that come nearest to the whole sum. They are for reading, and no part of it.
     """
 
-    weights: Array
+    on_facets: Array
     absolute: Array
     linear: Array
     angular: Array
     centre: Array
     spread: Array
+    weights: Array
     converged: bool = True
 
     def directions(self, vectors: Array) -> Array:
@@ -33,7 +35,7 @@ class Blend:
         """This distance and a multiple of another with the same centre and spread."""
         return replace(
             self,
-            weights=self.weights + share * other.weights,
+            on_facets=self.on_facets + share * other.on_facets,
             absolute=self.absolute + share * other.absolute,
             linear=np.hstack([self.linear, np.sqrt(share) * other.linear]),
             angular=np.hstack([self.angular, np.sqrt(share) * other.angular]),
@@ -41,7 +43,7 @@ class Blend:
         )
 
     def over(self, pairs: Pairs) -> Array:
-        total = pairs.weighted(self.weights) if self.weights.any() else np.zeros(len(pairs))
+        total = pairs.weighted(self.on_facets) if self.on_facets.any() else np.zeros(len(pairs))
         if self.absolute.any():
             total += pairs.map(lambda left, right: np.abs(left - right) @ self.absolute)
         if self.linear.size:
@@ -58,7 +60,7 @@ class Blend:
         turned = self.directions(left) - self.directions(right)
         for difference, factor in ((left - right, self.linear), (turned, self.angular)):
             by_column += difference @ factor @ factor.T * difference
-        return facets(left, right) * self.weights, by_column
+        return facets(left, right) * self.on_facets, by_column
 
     def state(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "converged"}

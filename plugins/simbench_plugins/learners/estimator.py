@@ -1,5 +1,6 @@
 """Other libraries' estimators as learners."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ def estimator(
     estimator: the class, such as "sklearn.linear_model.LogisticRegression" or "metric_learn.SCML".
     params: its parameters, as a table. A classifier gets no intercept.
     """
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils.validation import has_fit_parameter
 
     weighted = np.ptp(train.weights) > 0
@@ -38,7 +40,8 @@ def estimator(
     if on_triplets:
         return Mahalanobis(model.fit(train.triplets).get_mahalanobis_matrix())
     examples, labels, weights = as_classes(train)
-    model.fit(examples, labels, **({"sample_weight": weights} if takes_weights else {}))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.fit(examples, labels, **({"sample_weight": weights} if takes_weights else {}))
     if not hasattr(model, "coef_"):
         raise SimbenchError(f"{estimator} is not a linear classifier: it has no coef_.")
-    return WeightedFacets(np.ravel(model.coef_))
+    return WeightedFacets(np.ravel(model.coef_), not any(each.category is ConvergenceWarning for each in caught))

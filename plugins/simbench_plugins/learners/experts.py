@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.optimize import nnls
 
 from simbench import Array, Training
 from simbench_plugins.learners.blend import Blend
@@ -22,28 +23,38 @@ def nothing(train: Training) -> Blend:
     vectors = train.vectors
     empty = np.empty((vectors.shape[1], 0))
     centre = vectors.mean(axis=0)
-    return Blend(
-        np.zeros(len(train.facet_names)), np.zeros(len(centre)), empty, empty, centre, _spread(vectors - centre)
-    )
+    unweighted = np.zeros(len(train.facet_names))
+    return Blend(unweighted, np.zeros(len(centre)), empty, empty, centre, _spread(vectors - centre, centre), unweighted)
+
+
+def summarised(blend: Blend, train: Training) -> Blend:
+    """With the non-negative facet weights whose margins are nearest to its own, by least squares."""
+    sample = _thinned(train, 2000)
+    scales = _spread(sample.margins)
+    weights = nnls(sample.margins / scales, sample.gaps(blend), maxiter=100 * len(scales))[0]
+    return replace(blend, weights=weights / scales)
+
+
+def _thinned(train: Training, most: int) -> Training:
+    return train.subset(np.arange(0, len(train), -(-len(train) // max(most, 1))))
 
 
 def experts(train: Training, zero: Blend) -> list[Expert]:
-    found: list[Expert] = [partial(_weighted, zero, "weights", rescaled) for rescaled in (False, True)]
+    found: list[Expert] = [partial(_weighted, zero, "on_facets", rescaled) for rescaled in (False, True)]
     found += [partial(_weighted, zero, "absolute", True)] if train.squared_facets else []
     return [*found, partial(_metric, zero, "linear"), partial(_metric, zero, "angular")]
 
 
-def _spread(values: Array) -> Array:
+def _spread(values: Array, offset: Array | float = 0.0) -> Array:
     """A scale for each column that is free of its unit. Unlike the deviation, it does not blow up a rare tag."""
     spread = np.sqrt(np.sqrt((values**2).mean(axis=0)) * np.abs(values).max(axis=0))
-    return np.where(np.ptp(values, axis=0) > 0, spread, np.inf)
+    return np.where(spread > 1e-12 * np.abs(offset), spread, np.inf)
 
 
 def _weighted(zero: Blend, term: str, rescaled: bool, train: Training, path: Iterable[float]) -> Iterator[Blend]:
     """Non-negative logistic weights, on the facets or on the columns' absolute differences."""
-    every = -(-len(train) * len(getattr(zero, term)) // MOST_MARGINS)
-    train = train.subset(np.arange(0, len(train), every))
-    if term == "weights":
+    train = _thinned(train, MOST_MARGINS // len(getattr(zero, term)))
+    if term == "on_facets":
         margins = train.margins
     else:
         anchor, near, far = train.vectors[train.triplets.T]

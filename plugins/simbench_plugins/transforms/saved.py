@@ -22,14 +22,21 @@ class SavedPipeline(Stateful):
         return simbench.load_model(io.BytesIO(self.content.tobytes()))
 
     def __call__(self, values: Array) -> Array:
-        return self.model.vectors(values)
+        if values.shape[1] != len(self._expected):
+            raise SimbenchError(
+                f"the model takes the blocks {', '.join(self.model.inputs)}. Choose those with `blocks`."
+            )
+        return np.hstack([block.values for block in self.model.blocks(values).values()])
 
     def names(self, columns: list[str]) -> list[str]:
-        expected = [column for form in self.model.inputs.values() for column in form.columns]
-        if columns != expected:
-            ours, theirs = next(pair for pair in zip(columns, expected, strict=True) if pair[0] != pair[1])
-            raise SimbenchError(f"the model expects the column {theirs} where this data has {ours}.")
-        return list(self.model.columns)
+        for ours, theirs in zip(columns, self._expected, strict=True):
+            if ours != theirs:
+                raise SimbenchError(f"the model expects the column {theirs} where this data has {ours}.")
+        return list(self.model.transformed_columns)
+
+    @property
+    def _expected(self) -> list[str]:
+        return [column for form in self.model.inputs.values() for column in form.columns]
 
 
 @traits(per_item=True, missing=True)

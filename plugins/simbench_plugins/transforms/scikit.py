@@ -33,7 +33,7 @@ class Transformer:
                 arrays[f"array_{name}"] = np.asarray(value)
             elif isinstance(value, np.dtype):
                 arrays[f"dtype_{name}"] = np.empty(0, value)
-            elif value is None or isinstance(value, bool | int | float | str | tuple):
+            elif value is None or isinstance(value, bool | int | float | str | tuple | dict):
                 plain[name] = value
         public = ".".join([*kind.__module__.split(".")[:2], kind.__name__])
         return arrays | {"kind": np.array(public), "plain": np.array(json.dumps(plain, default=repr))}
