@@ -5,7 +5,8 @@ from pathlib import Path
 
 from benchmarks.timing import command, duration, header, row
 
-FEW, MANY = 200, 2200
+# Cells in a small and a large run. benchopt's cost per cell grows with their number, so it gets the smaller runs.
+OURS, THEIRS = (200, 2200), (20, 200)
 
 OBJECTIVE = """
 from benchopt import BaseObjective
@@ -63,22 +64,23 @@ def write(folder: Path, files: dict[str, str]) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, times = Path(name), {}
-        for cells in (FEW, MANY):
-            files = {"objective.py": OBJECTIVE, "datasets/d.py": DATASET, "solvers/s.py": SOLVER % cells}
+        for large, cells, theirs in zip((False, True), OURS, THEIRS, strict=True):
+            files = {"objective.py": OBJECTIVE, "datasets/d.py": DATASET, "solvers/s.py": SOLVER % theirs}
             here = write(folder / str(cells), files | {"spec.toml": TRIVIAL % (cells // 20)})
             for state, repeats in (("cold", 1), ("cached", 3)):
-                ours = command("simbench", "spec.toml", "--jobs", 1, cwd=here, repeats=repeats)
-                theirs = command("benchopt", "run", ".", "--no-plot", "-j", 1, cwd=here, repeats=repeats)
-                times[cells, state] = ours.seconds, theirs.seconds
+                times[large, state] = (
+                    command("simbench", "spec.toml", "--jobs", 1, cwd=here, repeats=repeats).seconds,
+                    command("benchopt", "run", ".", "--no-plot", "-j", 1, cwd=here, repeats=repeats).seconds,
+                )
         header("what", "simbench", "benchopt", "ratio")
 
         def compared(what: str, ours: float, theirs: float) -> None:
             row(what, duration(ours), duration(theirs), f"{theirs / ours:.1f}")
 
         for state in ("cold", "cached"):
-            more = [(a - b) / (MANY - FEW) for a, b in zip(times[MANY, state], times[FEW, state], strict=True)]
-            compared(f"each further trivial cell, {state}", *more)
-            compared(f"a whole run of {MANY:,} cells, {state}", *times[MANY, state])
+            sides = zip(times[True, state], times[False, state], (OURS, THEIRS), strict=True)
+            compared(f"each further trivial cell, {state}", *((a - b) / (many - few) for a, b, (few, many) in sides))
+            compared(f"a whole run of 200 cells, {state}", times[False, state][0], times[True, state][1])
         write(folder, {"wrong.toml": '[dataset]\nuse = "simulated"\n[algorithms.svm]\nc = 1', "long.toml": LONG})
         version = command("benchopt", "--version", repeats=7).seconds
         compared("--help, against --version", command("simbench", "--help", repeats=7).seconds, version)

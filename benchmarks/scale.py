@@ -1,6 +1,7 @@
 """Growth from 100,000 to a million odd-one-out answers on 10,000 items × 512 columns, and all of THINGS."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -68,12 +69,11 @@ def main() -> None:
         for stage in small:
             row(stage, duration(small[stage]), duration(large[stage]), f"{large[stage] / small[stage]:.1f}")
 
-        data = simbench.fit_model(
-            {"dataset": {"use": "simulated", "items": 25_000, "columns": 512}, "algorithms": {"svm": {}}}
-        )
-        print(
-            f"\nNeighbours among 25,000 items × 512 columns: {duration(best_of(lambda: data.neighbours('song7')).seconds)}"
-        )
+        header("neighbours among 25,000 items × 512 columns", "first query", "later ones")
+        for learner in ("svm", "lowrank", "auto"):
+            dataset = {"use": "simulated", "items": 25_000, "columns": 512}
+            query = partial(simbench.fit_model({"dataset": dataset, "algorithms": {learner: {}}}).neighbours, "song7")
+            row(learner, duration(best_of(query, 1e-9).seconds), duration(best_of(query).seconds))
 
         header("learner", "all of THINGS: 254,608 × 512", "largest process")
         (folder / "things.toml").write_text(THINGS)

@@ -29,7 +29,7 @@ from .core.text import read_text as read_text
 from .core.training import Training as Training
 from .core.types import Array as Array
 from .core.types import Indices as Indices
-from .models.fitting import fit_model as fit_model
+from .models.building import fit_model as fit_model
 from .models.listeners import listeners as listeners
 from .models.model import Model as Model
 from .models.storage import load_model as load_model

@@ -58,5 +58,5 @@ def test_auto_beats_the_best_learner_of_the_2012_paper(scores, real_data):
 
 
 def test_lowrank_learns_what_carries_over_to_unseen_things(scores, real_data):
-    found = scores("things", samplings={"items": {}}).sel(split="test").squeeze()
+    found = scores("things", only=["euclidean", "lowrank"], samplings={"items": {}}).sel(split="test").squeeze()
     assert found.sel(algorithm="lowrank") >= 52.5 > found.sel(algorithm="euclidean")

@@ -17,7 +17,7 @@ def fit(spec: str, /, *, algorithm: str | None = None, out: Path | None = None) 
     """
     from urllib.parse import quote
 
-    from simbench.models.fitting import fit_model
+    from simbench.models.building import fit_model
 
     model = fit_model(spec, algorithm)
     if out is None or out.is_dir() or not out.suffix:

@@ -15,6 +15,7 @@ from simbench.core.formats import FORMAT_VERSION
 from simbench.core.hashing import digest
 from simbench.core.plan import Plan, Position
 from simbench.core.scoring import SCORES
+from simbench.core.study import Algorithm
 
 Cells = Mapping[Position, Cell]
 
@@ -75,10 +76,17 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
         "learner": ("algorithm", _texts([each.candidates[0].learner.name for each in algorithms])),
         "features": ("algorithm", _texts([each.features for each in algorithms])),
         "table": ("algorithm", _texts([each.table for each in algorithms])),
+        "options": ("algorithm", _texts([json.dumps(_fixed_options(each)) for each in algorithms])),
         "grouping": ("sampling", _texts([each.folds[0].grouping for each in samplings])),
         "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
     }
     return xr.Dataset(variables, coordinates, _attributes(plan, arrays["accuracy"]))
+
+
+def _fixed_options(algorithm: Algorithm) -> dict[str, Any]:
+    """The learner's options, but for those that are tuned."""
+    first, *others = (candidate.learner.written() for candidate in algorithm.candidates)
+    return {key: value for key, value in first.items() if key != "use" and all(o[key] == value for o in others)}
 
 
 def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
@@ -90,6 +98,12 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         table = spec["algorithms"][algorithm.table]
         options = algorithm.candidates[0].learner.written()
         table |= {key: value for key, value in options.items() if key not in table["grid"] | table["tune"]}
+    for name in study.features.keys() & spec["features"].keys():
+        table, features = spec["features"][name], study.features[name]
+        for written, step in zip(
+            [*table["transforms"], *table["facets"].values()], [*features.transforms, *features.facets], strict=True
+        ):
+            written |= step.plugin.written()
     blocks = {name: len(block.columns) for name, block in plan.data.loaded.items()}
     texts = {
         "spec": spec,

@@ -12,12 +12,12 @@ import numpy as np
 from simbench.core.constraints import Fold
 from simbench.core.data import Prepared
 from simbench.core.errors import describe
-from simbench.core.fitting import fit_algorithm
 from simbench.core.hashing import seed_from
 from simbench.core.scoring import Questions, questions_of, score
 from simbench.core.space import Space
 from simbench.core.splits import subset
 from simbench.core.study import Algorithm
+from simbench.core.tuning import fit_algorithm
 
 
 class Job(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simbench.core.errors import SimbenchError, unknown
+from simbench.core.text import column_key
 from simbench.core.types import Array, Indices, Mask
 
 DERIVED_GROUPINGS = ("constraint", "triple", "component")
@@ -124,8 +125,15 @@ class Constraints:
             return connected(left, right, self.n_items)[self.triplets[:, 0]]
         first, plus, rest = name.partition("+")
         if not plus:
-            raise SimbenchError(unknown("grouping", name, [*self.groups, *DERIVED_GROUPINGS]))
+            return self.groups[self.grouping_named(name, DERIVED_GROUPINGS)]
         return connected(self.group(first), self.group(rest) + len(self), 2 * len(self))[self.group(first)]
+
+    def grouping_named(self, name: str, others: Sequence[str] = ()) -> str:
+        """The key in `groups` of a column as its file spells it. `others` are further names to suggest."""
+        for key in self.groups:
+            if name == key or column_key(name) == column_key(key):
+                return key
+        raise SimbenchError(unknown("column of the judgements", name, [*self.groups, *others]))
 
     @property
     def safe_grouping(self) -> str:

@@ -48,7 +48,8 @@ class Prepared:
         fitting = Fitting(self.seed, self.constraints.items(train))
         blocks = apply(self.blocks[name], features.per_fold, fitting, self.ids)
         layout = lay_out(blocks, features.facets, self.ids)
-        space = Space(layout.vectors, self.constraints, layout.facets, layout.columns, layout.facet_names)
+        steps = [step.plugin.name for step in features.transforms]
+        space = Space(layout.vectors, self.constraints, layout.facets, layout.columns, layout.facet_names, steps)
         if isinstance(facets := layout.facets, Facets) and facets.scaled.any():
             pairs = space.pairs.take(np.unique(self.constraints.pairs[2][:, train]))
             parts = np.array_split(np.arange(len(pairs)), -(-len(pairs) // 10_000))

@@ -1,6 +1,6 @@
 """The stock distances. Any function from two arrays of item vectors to one number a row is a distance too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,18 +25,28 @@ Distance = Callable[[Array, Array], Array] | Measure
 class Standalone:
     """Use of a distance outside a benchmark, where the facets are the columns' squared differences."""
 
-    over: Callable[[Pairs], Array]
+    columns: Sequence[Any] | None = None  # those of the data frame that it was fitted on
+
+    def over(self, pairs: Pairs) -> Array:
+        raise NotImplementedError
+
+    def _in_order(self, X: Any) -> Any:
+        if self.columns is None or not hasattr(X, "columns") or list(X.columns) == list(self.columns):
+            return X
+        if missing := [name for name in self.columns if name not in X.columns]:
+            raise SimbenchError(f'X lacks the column "{missing[0]}", which the distance was fitted on.')
+        return X[list(self.columns)]
 
     def __call__(self, left: ArrayLike, right: ArrayLike) -> Array:
         """The distance from each row of `left` to the same row of `right`."""
-        both = np.broadcast_arrays(np.atleast_2d(left), np.atleast_2d(right))
+        both = np.broadcast_arrays(np.atleast_2d(self._in_order(left)), np.atleast_2d(self._in_order(right)))
         rows = np.arange(len(both[0]))
         return self.over(Pairs(np.concatenate(both, dtype=float), rows, rows + len(rows)))
 
     def score(self, X: ArrayLike, triplets: ArrayLike) -> float:
         """The share of triplets (anchor, near, far), as rows of X, that it satisfies."""
         constraints = Constraints(triplets)
-        return float(Space(checked_vectors(X, constraints), constraints).judge(self).satisfied.mean())
+        return float(Space(checked_vectors(self._in_order(X), constraints), constraints).judge(self).satisfied.mean())
 
 
 class WeightedFacets(Standalone):
@@ -86,7 +96,9 @@ class Fitted(Standalone):
 
     def __init__(self, distance: Distance) -> None:
         self.distance = distance
-        self.over = lambda pairs: Space.measure(distance, pairs)
+
+    def over(self, pairs: Pairs) -> Array:
+        return Space.measure(self.distance, pairs)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__dict__.get("distance"), name)

@@ -57,4 +57,6 @@ def fit(
     small = SMALL_FOR_THREADS > len(train) * len(train.columns) ** 2 > TOO_SMALL_TO_THREAD
     with _thread_pools(len(sys.modules)).limit(limits=1) if small else nullcontext():
         distance = learner(train, np.random.default_rng(seed))
-    return distance if isinstance(distance, Standalone) else Fitted(distance)
+    result = distance if isinstance(distance, Standalone) else Fitted(distance)
+    result.columns = getattr(X, "columns", None)
+    return result

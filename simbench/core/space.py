@@ -41,6 +41,7 @@ class Space:
     facets: PairFunction = squared_differences
     columns: Sequence[str] = ()
     facet_names: Sequence[str] = ()
+    transforms: Sequence[str] | None = None
 
     @cached_property
     def pairs(self) -> Pairs:

@@ -91,7 +91,7 @@ def load_study(source: SpecSource) -> Study:
     """Read and bind a spec: a file, a shipped spec's name, or a mapping with paths relative to the working folder."""
     local_files.forget()
     if isinstance(source, Mapping):
-        name, stem, folder, data = "spec", "spec", Path.cwd(), dict(source)
+        name, stem, folder, data = "spec", "spec", Path.cwd(), _plain(source)
     else:
         path = find_spec_file(Path(source))
         name, stem, folder, data = str(source), path.stem, path.absolute().parent, read_spec_file(path)
@@ -118,6 +118,23 @@ def load_study(source: SpecSource) -> Study:
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
     features = {key: value for key, value in features.items() if key in used}
     return Study(name, stem, folder, spec, dataset, features, samplers, algorithms)
+
+
+def _plain(spec: Mapping[str, Any]) -> Any:
+    """A caller's spec as a file would give it, with arrays, NumPy numbers and paths as lists, numbers and text."""
+
+    def convert(value: Any) -> Any:
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        if isinstance(value, Mapping | range):
+            return dict(value) if isinstance(value, Mapping) else list(value)
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        raise SimbenchError(f'a spec holds only data, not {value!r:.60}. Name a function as "file.py:function".')
+
+    with located("spec"):
+        check_size(dict(spec))
+        return json.loads(json.dumps(spec, default=convert))
 
 
 def bind_features(table: FeaturesTable, where: str, folder: Path) -> FeatureSet:

@@ -1,5 +1,6 @@
-"""Bytes to text, for every file that a person may have saved."""
+"""Text as people save and type it."""
 
+import re
 from pathlib import Path
 
 from simbench.core.errors import SimbenchError
@@ -19,3 +20,8 @@ def read_text(path: Path) -> str:
     if match is None:
         raise SimbenchError(f"{path}: this is not text in a known encoding. Save it as UTF-8.")
     return str(match)
+
+
+def column_key(name: str) -> str:
+    """A column's name as it is compared: in lower case, with `_` for spaces and hyphens."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())

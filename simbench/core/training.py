@@ -29,6 +29,7 @@ class Training:
     margins: constraints × facets, the far distance minus the near one.
     facets: the function from left and right vectors to pairs × facets.
     facet_names, columns: the names of the facets, and of the columns of `vectors`.
+    transforms: the names of the transforms that made `vectors`, or None if the caller gave them.
     """
 
     def __init__(self, space: Space, rows: Indices, weights: Array, grouping: str = "triple", seed: int = 0) -> None:
@@ -37,6 +38,7 @@ class Training:
         self.facets: PairFunction = space.facets
         self.facet_names: Sequence[str] = space.facet_names
         self.columns: Sequence[str] = space.columns
+        self.transforms: Sequence[str] | None = space.transforms
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -9,6 +9,7 @@ import numpy as np
 from simbench.core.dataset import Block, Frames
 from simbench.core.errors import DataError, SimbenchError, located, unknown
 from simbench.core.study import Step
+from simbench.core.text import column_key
 from simbench.core.types import Array
 
 Blocks = Mapping[str, Block | Frames]
@@ -51,6 +52,7 @@ def choose(blocks: Mapping[str, Block], names: Sequence[str] | None, patterns: S
     for pattern in patterns or ():
         found = {entry for entry in offered if pattern in (entry[2], f"{entry[0]}.{entry[2]}")}
         found = found or {entry for entry in offered if fnmatchcase(entry[2], pattern)}
+        found = found or {entry for entry in offered if fnmatchcase(column_key(entry[2]), column_key(pattern))}
         if not found:
             raise SimbenchError(unknown("column", pattern, [column for _, _, column in offered]))
         chosen |= found

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simbench.core.errors import SimbenchError, unknown
+from simbench.core.text import column_key
 from simbench.core.types import Array, Indices, Mask
 from simbench.judgements import numerals
 
@@ -45,10 +45,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @staticmethod
-    def key(name: str) -> str:
-        """A column's name as it is compared: in lower case, with `_` for spaces and hyphens."""
-        return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    key = staticmethod(column_key)
 
     @cached_property
     def names(self) -> list[str]:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from simbench.core.errors import SimbenchError, located, unknown
-from simbench.core.fitting import fit_algorithm
+from simbench.core.errors import SimbenchError, located
 from simbench.core.plan import make_plan
 from simbench.core.space import Space
 from simbench.core.study import SpecSource, load_study
+from simbench.core.tuning import fit_algorithm
 from simbench.core.types import Array
-from simbench.models.fitting import pick
+from simbench.models.building import pick
 
 EVERYONE = "(everyone)"
 MAX_GROUPS = 500
@@ -30,8 +30,8 @@ def listeners(spec: SpecSource, by: str, algorithm: str | None = None) -> xr.Dat
     chosen = pick(study, algorithm)
     plan = make_plan(replace(study, algorithms=[chosen]))
     constraints, folds = plan.constraints, plan.samplings[0].folds
-    if by not in constraints.groups:
-        raise SimbenchError(f"{study.name}: {unknown('column of the judgements', by, constraints.groups)}")
+    with located(study.name):
+        by = constraints.grouping_named(by)
     codes, member = np.unique(constraints.groups[by], return_inverse=True)
     if not 2 <= len(codes) <= MAX_GROUPS:
         raise SimbenchError(f"{study.name}: {by} has {len(codes):,} values, and needs 2 to {MAX_GROUPS}.")

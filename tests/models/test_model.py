@@ -19,7 +19,8 @@ PIPELINE = {
     "facets": {"timbre": {"use": "euclidean", "scale": True}, "rhythm": "absolute", "tags": "cosine"},
 }
 SKLEARN = [
-    {"use": "sklearn", "transformer": f"sklearn.{name}"} for name in ("impute.SimpleImputer", "decomposition.PCA")
+    {"use": "sklearn", "transformer": f"sklearn.{name}"}
+    for name in ("impute.SimpleImputer", "preprocessing.PowerTransformer", "decomposition.KernelPCA")
 ]
 
 
@@ -109,7 +110,9 @@ def test_a_general_model_is_a_better_start_than_nothing_for_a_few_answers(learne
     scores = [model.fitted.score(model.vectors(X), DATA.constraints.triplets) for model in (personal, alone)]
     assert scores[0] > scores[1] + 0.1
     with pytest.raises(SimbenchError, match="other features"):
-        fitted(learner, {"blocks": "tags"}, prior="general.npz")
+        fitted(learner, {"blocks": "tags", "transforms": ["standardize"]}, prior="general.npz")
+    with pytest.raises(SimbenchError, match='use = "saved"'):
+        fitted(learner, prior="general.npz")
 
 
 def test_a_plugin_without_state_is_refused_by_name_and_one_from_a_file_needs_trust():
@@ -138,7 +141,7 @@ def test_a_pickle_or_a_damaged_file_is_not_loaded():
 
 def test_a_transformer_that_its_arrays_do_not_rebuild_is_refused():
     model = fitted(
-        features={"transforms": [{"use": "sklearn", "transformer": "sklearn.preprocessing.PowerTransformer"}]}
+        features={"transforms": [{"use": "sklearn", "transformer": "sklearn.preprocessing.SplineTransformer"}]}
     )
     with pytest.raises(SimbenchError, match="the transform sklearn cannot be saved"):
         model.save("model.npz")

@@ -16,7 +16,7 @@ def prior_weights(prior: Prior, train: Training) -> Array:
     """One weight per facet: 0, 1, or those of a saved model with the same facets."""
     if not isinstance(prior, Path):
         return np.full(len(train.facet_names), float(prior == "equal"))
-    model = simbench.load_model(prior)
+    model = _loaded(prior, train)
     if not isinstance(model.fitted, simbench.WeightedFacets):
         raise SimbenchError(f"the prior {prior.name} is not a set of facet weights, as `logistic` or `svm` would give.")
     return model.fitted.weights[_positions(model.facet_names, train.facet_names, prior)]
@@ -26,8 +26,21 @@ def prior_factor(prior: Prior, train: Training) -> Array | None:
     """The L of a prior W = LLᵀ: the identity, or that of a saved model on the same columns."""
     if not isinstance(prior, Path):
         return np.eye(len(train.columns)) if prior else None
-    model = simbench.load_model(prior)
+    model = _loaded(prior, train)
     return model.factor[_positions(model.columns, train.columns, prior)]
+
+
+def _loaded(path: Path, train: Training) -> "simbench.Model":
+    """The model, if its weights mean the same here. Columns that a transform makes are new each time it is fitted."""
+    model = simbench.load_model(path)
+    theirs = [step.plugin.name for step in model.features.transforms]
+    remade = any(hasattr(fitted, "names") and not plugin.has("per_item") for plugin, fitted in model.transforms)
+    if train.transforms is not None and "saved" not in train.transforms and (remade or theirs != train.transforms):
+        raise SimbenchError(
+            f"the prior {path.name} was fitted after transforms ({', '.join(theirs) or 'none'}) whose result differs "
+            f'here. Give this feature set transforms = [{{ use = "saved", model = "{path.name}" }}].'
+        )
+    return model
 
 
 def _positions(theirs: Sequence[str], ours: Sequence[str], path: Path) -> list[int]:

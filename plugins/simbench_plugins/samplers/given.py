@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from simbench import Constraints, Fold, SimbenchError, suggest
+from simbench import Constraints, Fold, SimbenchError
 
 TRAINING = {"train", "training"}
 
@@ -16,13 +16,7 @@ def given(constraints: Constraints, rng: Generator, *, column: str = "fold") -> 
 
     column: the grouping that holds the split.
     """
-    names = {name.casefold(): name for name in constraints.groups}
-    if column.casefold() not in names:
-        raise SimbenchError(
-            f'the judgements have no column "{column}".{suggest(column, constraints.groups)} '
-            f"They have: {', '.join(constraints.groups) or 'no further column'}. Name one with `column`."
-        )
-    column = names[column.casefold()]
+    column = constraints.grouping_named(column)
     values = constraints.groups[column]
     parts: dict[str, list[int]] = {}
     for code in np.unique(values):

@@ -11,7 +11,7 @@ from simbench_plugins.scikit import ClassName, build
 
 
 class Transformer:
-    """Its state is its class, its parameters, and those attributes that are arrays or that JSON can hold."""
+    """Its state is its class, its parameters, and those attributes that are arrays, estimators or plain data."""
 
     def __init__(self, estimator: Any = None, **state: np.ndarray) -> None:
         self.estimator = _restored(state) if estimator is None else estimator
@@ -27,16 +27,22 @@ class Transformer:
         return columns if width == len(columns) else [f"sklearn_{k + 1}" for k in range(width)]
 
     def state(self) -> dict[str, np.ndarray]:
-        kind, plain, arrays = type(self.estimator), {}, {}
-        for name, value in vars(self.estimator).items():
-            if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-                arrays[f"array_{name}"] = np.asarray(value)
-            elif isinstance(value, np.dtype):
-                arrays[f"dtype_{name}"] = np.empty(0, value)
-            elif value is None or isinstance(value, bool | int | float | str | tuple | dict):
-                plain[name] = value
-        public = ".".join([*kind.__module__.split(".")[:2], kind.__name__])
-        return arrays | {"kind": np.array(public), "plain": np.array(json.dumps(plain, default=repr))}
+        return _state(self.estimator)
+
+
+def _state(estimator: Any) -> dict[str, np.ndarray]:
+    kind, plain, arrays = type(estimator), {}, {}
+    for name, value in vars(estimator).items():
+        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+            arrays[f"array_{name}"] = np.asarray(value)
+        elif isinstance(value, np.dtype):
+            arrays[f"dtype_{name}"] = np.empty(0, value)
+        elif hasattr(value, "get_params"):
+            arrays |= {f"inner_{name}.{key}": array for key, array in _state(value).items()}
+        elif value is None or isinstance(value, bool | int | float | str | tuple | dict):
+            plain[name] = value
+    public = ".".join([*kind.__module__.split(".")[:2], kind.__name__])
+    return arrays | {"kind": np.array(public), "plain": np.array(json.dumps(plain, default=repr))}
 
 
 def _restored(state: dict[str, np.ndarray]) -> Any:
@@ -45,10 +51,14 @@ def _restored(state: dict[str, np.ndarray]) -> Any:
     estimator = build(str(state["kind"]), {}, np.random.default_rng(0))
     plain = json.loads(str(state["plain"]))
     vars(estimator).update({name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()})
+    inner: dict[str, dict[str, np.ndarray]] = {}
     for key, value in state.items():
         form, _, name = key.partition("_")
-        if name:
+        if form == "inner":
+            inner.setdefault(name.partition(".")[0], {})[name.partition(".")[2]] = value
+        elif name:
             vars(estimator)[name] = value.dtype if form == "dtype" else value[()]
+    vars(estimator).update({name: _restored(own) for name, own in inner.items()})
     return estimator
 
 

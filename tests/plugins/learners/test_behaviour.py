@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 import simbench
 from simbench import SimbenchError
 from simbench.core.space import Space
-from simbench_plugins.datasets.simulated import simulated
+from simbench_plugins.datasets.simulated import simulated, true_weights
 from simbench_plugins.learners.mlr import mlr
 from simbench_plugins.solvers.factored import Factored
 from simbench_plugins.solvers.perceptron import solve_updates
@@ -136,3 +136,11 @@ def test_a_problem_too_large_for_the_memory_is_refused_with_its_size(name, optio
 def test_fit_says_what_is_wrong_with_its_input(arguments, options, complaint):
     with pytest.raises(SimbenchError, match=complaint):
         simbench.fit(*arguments, **options)
+
+
+@pytest.mark.parametrize("name", ["svm", "auto"])
+def test_a_distance_fitted_on_a_data_frame_goes_by_its_names(name):
+    frame = pd.DataFrame(X).add_prefix("x")
+    distance = simbench.fit(name, frame, TRAIN)
+    assert distance.score(frame.iloc[:, ::-1], TEST) == distance.score(X, TEST)
+    assert np.corrcoef(distance.weights, true_weights(24)[0])[0, 1] > 0.8

@@ -9,10 +9,10 @@ from simbench.core.data import load_data
 from simbench.core.dataset import Frames
 from simbench.core.errors import SimbenchError, located, unknown
 from simbench.core.fingerprint import Fingerprints
-from simbench.core.fitting import fit_algorithm
 from simbench.core.plan import make_plan
 from simbench.core.study import Algorithm, SpecSource, Study, load_study
 from simbench.core.transforms import apply
+from simbench.core.tuning import fit_algorithm
 from simbench.models.inputs import Input
 from simbench.models.model import Model
 

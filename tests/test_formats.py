@@ -1,0 +1,40 @@
+"""What a release has stored keeps opening, whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import netCDF4
+import numpy as np
+import pytest
+
+import simbench
+from simbench.core.cube import read_cube, read_details
+
+STORED = Path(__file__).parent / "fixtures/1"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+
+
+def test_a_cube_of_format_1_gives_its_scores_models_comparisons_and_report(cli):
+    cube = read_cube(STORED)
+    assert cube.accuracy.values.ravel() == pytest.approx(EXPECTED["accuracy"])
+    assert set(read_details(cube).models) == {"logistic", "mlr", "auto"}
+    assert simbench.compare(STORED)["difference"].values == pytest.approx(EXPECTED["differences"])
+    assert cli("report", shutil.copy(STORED / "cube.nc", "cube.nc"))[0] == 0
+    assert "logistic" in Path("report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["logistic", "mlr", "auto"])
+def test_a_model_of_format_1_gives_its_distances(name):
+    model = simbench.load_model(STORED / f"{name}.npz")
+    assert model.distance(np.arange(8) / 8, ["song0", "song1"]) == pytest.approx(EXPECTED[name])
+
+
+def test_a_newer_format_is_refused(cli):
+    with np.load(STORED / "mlr.npz") as file:
+        np.savez("model.npz", **dict(file) | {"format_version": 2})
+    with netCDF4.Dataset("cube.nc", "w") as cube:
+        cube.format_version = 2
+    for arguments in (["neighbours", "model.npz", "song0"], ["show", "cube.nc"]):
+        status, printed = cli(*arguments)
+        assert status == 1 and "format version 2" in printed and "Upgrade simbench" in printed
