@@ -44,7 +44,7 @@ def reach(results: Results, sampling: str) -> Reach:
     triples, pairs, items = (float(own[f"shared_{part}"].mean()) for part in ("triples", "pairs", "items"))
     grouping, repeats = own["grouping"].item(), len(np.unique(own["repeat"].dropna("fold")))
     design = f"{counted(int(own['repeat'].count()), 'fold')} by {grouping}"
-    design += f", in {repeats} repeats" if repeats > 1 else ""
+    design += f", from {repeats} passes" if repeats > 1 else ""
     memory = "A flexible learner can score well from memory, even on meaningless features"
     if not items:
         return Reach(design, "No test item occurs in training, so the scores show how models do on new items.", False)
@@ -88,8 +88,10 @@ def failures(cube: xr.Dataset) -> list[tuple[str, str]]:
 
 
 def cautions(cube: xr.Dataset, metric: str) -> list[str]:
-    """Fits that did not converge, and folds that have no score though they did not fail."""
-    notes = []
+    """A baseline below chance, fits that did not converge, and folds that have no score though they did not fail."""
+    notes, baseline = [], cube["accuracy"].sel(split="test")[cube["learner"].values == "euclidean"]
+    if baseline.size and baseline.mean(["sampling", "fold", "size"]).max() < 0.45:
+        notes.append("The baseline is below chance (50%). Are the judgements reversed? Check `higher` and `columns`.")
     if len(cells := _cells(cube["converged"], cube["converged"].values == 0)):
         notes.append(f"Not converged: {_where(cells, 'fit')}. Their scores count, but may not be the optimum's.")
     table = final(cube, metric).query("failed == 0 and scored < folds").drop_duplicates("sampling")

@@ -72,6 +72,12 @@ def _standing(results: Results, sampling: str, metric: str) -> Standing:
         differences(found, results.labels("algorithm")).set_index(["algorithm", "against"]),
         next(iter(ranked), None),
         next((label for label in ranked if label in results.baselines), None),
-        earlier[0].ceiling if earlier else ceiling(results, metric),
+        earlier[0].ceiling if earlier else _telling_ceiling(results, metric),
         pd.DataFrame(figures, columns=["algorithm", "value", "source"]),
     )
+
+
+def _telling_ceiling(results: Results, metric: str) -> Ceiling | None:
+    """A few triples that were drawn twice by accident say nothing about people."""
+    found = ceiling(results, metric)
+    return found if found and found.answers >= 100 else None

@@ -22,6 +22,7 @@ def check(spec: str, /) -> None:
     print(f"{study.name} is valid.\n\nData")
     for name, count in describe_data(plan.data).items():
         print(f"  {name}: {count:,}")
+    print(f"  further columns and groupings: {', '.join(plan.constraints.groups) or 'none'}")
     print("\nFeatures")
     for name, block in plan.data.loaded.items():
         print(f"  block {name}: {_some(list(block.columns))}")

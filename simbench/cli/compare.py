@@ -58,6 +58,8 @@ def compare(
     )
     if format != "table":
         print(render(texts, format, 3))
+        if format == "latex":
+            print(f"% Differences in test {results.metric(metric)}, in percentage points")
         return
     say(f"Differences in test {results.metric(metric)}, in percentage points. Each interval is for its pair alone.")
     for name, rows in found.groupby("sampling", sort=False):
@@ -67,5 +69,7 @@ def compare(
         if (audit := reach(results, str(name))).leaks:
             say(f"This sampling LEAKS: {audit.meaning}")
         print(f"\n{render(texts.loc[rows.index].drop(columns='sampling'), format, 2)}")
+    if against:
+        print("\nThe correction covers only these comparisons. The report's covers all pairs, so it is stricter.")
     if found["p"].isna().any():
         print("\nA pair is untested if one of its folds failed, or if there is too little to resample.")

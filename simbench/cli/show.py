@@ -78,9 +78,11 @@ def show(
         print(render(scores, format))
         return
     share = metric.endswith(SHARES)
+    fixed = [f"{key} {scores[key][0]}" for key in ("split", "size") if key in scores and scores[key].nunique() == 1]
+    caption = printable(", ".join([f"{metric}{' (%)' if share else ''}", *fixed, "mean ± deviation over folds"]))
     if format == "table":
-        fixed = [f"{key} {scores[key][0]}" for key in ("split", "size") if key in scores and scores[key].nunique() == 1]
-        print(printable(", ".join([f"{metric}{' (%)' if share else ''}", *fixed, "mean ± deviation over folds"])))
-        print()
+        print(f"{caption}\n")
     texts, labels = score_table(scores, share)
     print(render(texts, format, labels))
+    if format == "latex":
+        print(f"% {caption}; one column per sampling")

@@ -1,17 +1,19 @@
 """One cell's work, as a worker does it: subset, fit, score."""
 
 import time
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simbench.core.constraints import Fold
 from simbench.core.data import Prepared
-from simbench.core.errors import describe
+from simbench.core.errors import SimbenchError, describe
 from simbench.core.hashing import seed_from
 from simbench.core.scoring import Questions, questions_of, score
 from simbench.core.space import Space
@@ -67,7 +69,7 @@ class Work:
         try:
             return self._run(job, watch)
         except (Exception, SystemExit, KeyboardInterrupt) as error:
-            return Cell(error=describe(error) or type(error).__name__)
+            return Cell(error=(describe(error) or type(error).__name__) + _place(error))
 
     def _space(self, job: Job, name: str) -> Space:
         """A fold's features and facets are made once for all its learners and sizes."""
@@ -104,6 +106,16 @@ class Work:
             state = {name: np.asarray(value) for name, value in getattr(distance, "state", dict)().items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
         return cell
+
+
+def _place(error: BaseException) -> str:
+    """The deepest line of a fault that is in the plugin's own file: the first one that the kernel called into."""
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]
+    if isinstance(error, SimbenchError) or not outside:
+        return ""
+    last = [frame for frame in outside if frame.filename == outside[0].filename][-1]
+    return f" ({Path(last.filename).name}, line {last.lineno})"
 
 
 @contextmanager

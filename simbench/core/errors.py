@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -51,5 +52,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise SimbenchError(
-            f'this needs the `{extra}` extra ({error}). In the simbench folder, run: pip install ".[{extra}]"'
+            f"this needs the `{extra}` extra ({error}). "
+            f'In the simbench folder, run: {sys.executable} -m pip install ".[{extra}]"'
         ) from error

@@ -20,8 +20,9 @@ from simbench.models.model import Model
 def pick(study: Study, label: str | None) -> Algorithm:
     """The algorithm with this label, or the spec's only one."""
     by_label = {algorithm.label: algorithm for algorithm in study.algorithms}
-    if label is None and len(by_label) > 1:
-        raise SimbenchError(f"{study.name}: choose one with --algorithm: {', '.join(by_label)}.")
+    variants = [each.label for each in study.algorithms if label in (None, each.table)]
+    if label not in by_label and len(variants) > 1:
+        raise SimbenchError(f"{study.name}: choose one with --algorithm: {', '.join(variants)}.")
     if label is not None and label not in by_label:
         raise SimbenchError(f"{study.name}: {unknown('algorithm', label, by_label)}")
     return study.algorithms[0] if label is None else by_label[label]

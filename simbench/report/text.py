@@ -63,6 +63,8 @@ def render(table: pd.DataFrame, form: Format, labels: int = 1) -> str:
         return table.map(_no_formula).to_csv(index=False, lineterminator="\n", float_format="%.10g").rstrip("\n")
     escapes = str.maketrans({"latex": LATEX, "markdown": MARKDOWN}.get(form, {}))
     rows = [[printable(cell).translate(escapes) for cell in row] for row in [table.columns, *table.to_numpy()]]
+    if form == "latex":  # a minus sign, not a hyphen
+        rows[1:] = [[*row[:labels], *(re.sub(r"-(?=\d)", "$-$", cell) for cell in row[labels:])] for row in rows[1:]]
     widths = [max(3, *map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         for k, width in enumerate(widths):

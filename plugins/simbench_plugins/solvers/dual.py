@@ -44,12 +44,15 @@ def dual_ascent(points: Array, graph: PairGraph, c: Array, prior: Array, evaluat
         return (norm + prior_norm) / 2 - overlap + alpha @ (1 - margins), 1 - margins
 
     def negated(x: Array, shrunk: Array) -> tuple[float, Array]:
-        nonlocal best_alpha, best_dual, spent
+        nonlocal best_alpha, best_dual, spent, evaluations
         dual, slope = evaluate(x * scale, shrunk)
         spent += 1
         if dual > best_dual:
             best_alpha, best_dual = x * scale, dual
-        if best_dual >= (1 - 0.98 * GAP) * bracket.upper or spent >= evaluations:
+        if best_dual >= (1 - 0.98 * GAP) * bracket.upper:
+            # Near-ties in test data still flip at this gap, and the next digit comes cheaply.
+            evaluations = min(evaluations, spent + spent // 5)
+        if best_dual >= (1 - GAP / 10) * bracket.upper or spent >= evaluations:
             raise _Enough
         return -dual / unit**2, -slope * scale / unit**2
 

@@ -64,6 +64,8 @@ def _span(points: Array, graph: PairGraph) -> Array | None:
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     # The edges of a spanning forest give all other differences as sums.
-    edges = coo_array((np.ones(len(graph.left)), (graph.left, graph.right)), shape=(len(points),) * 2)
+    edges = coo_array(
+        (np.ones(len(graph.left)), np.array([graph.left, graph.right], np.int32)), shape=(len(points),) * 2
+    )
     left, right = minimum_spanning_tree(edges).nonzero()
     return np.linalg.qr((points[left] - points[right]).T)[0]

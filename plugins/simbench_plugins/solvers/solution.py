@@ -8,7 +8,7 @@ import numpy as np
 from simbench import Array
 
 GAP = 9e-4  # the relative duality gap that counts as converged
-TIGHT_GAP = 5e-5  # where second-order methods stop, since the last digits cost them little
+TIGHT_GAP = 1e-5  # where second-order methods stop, since the last digits cost them little
 
 
 class Solution(NamedTuple):

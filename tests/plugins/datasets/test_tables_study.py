@@ -66,3 +66,33 @@ def test_every_option_is_in_the_help_and_the_reference(repository):
     reference = (repository / "docs/tables.md").read_text(encoding="utf-8")
     for option in inspect.signature(tables).parameters:
         assert f"\n{option}: " in inspect.getdoc(tables) and f"`{option}`" in reference
+
+
+def test_one_column_of_ratings_per_participant_is_read_whole_or_refused():
+    from simbench_plugins.datasets.tables import tables
+
+    Path("items.csv").write_text("id,x\na,1\nb,2\nc,4\n")
+    Path("wide.csv").write_text("Sound A,Sound B,P1,P2\na,b,1.5,5.1\na,c,4.5,2.2\nb,c,6.1,\n")
+    Path("long.csv").write_text(
+        "Sound A,Sound B,rating,rater\na,b,1.5,p1\na,c,4.5,p1\nb,c,6.1,p1\na,b,5.1,p2\na,c,2.2,p2\n"
+    )
+    options = {"items": Path("items.csv"), "kind": "ratings", "higher": "different"}
+    with pytest.raises(ValueError, match=r"columns = \[1, 2, 3, 4\]"):
+        tables(judgements=Path("wide.csv"), **options)
+    wide = tables(judgements=Path("wide.csv"), columns=[1, 2, 3, 4], **options).constraints
+    long = tables(judgements=Path("long.csv"), **options).constraints
+    assert sorted(wide.triplets.tolist()) == sorted(long.triplets.tolist())
+    assert wide.counts["participants"] == 2
+
+
+def test_init_compares_several_embeddings_on_a_survey_export(cli):
+    for name in ("one", "two"):
+        Path(f"{name}.csv").write_text("id,x,y\na,1,0\nb,2,1\nc,4,0\nd,0,3\n")
+    Path("survey.csv").write_text(
+        "ResponseId,Name,Option 1,Option 2,Option 3,Answer,Duration (s)\nR_1,ana,a,b,c,c,3\nR_2,ben,d,b,a,d,9\n"
+    )
+    options = ["--kind", "odd-one-out", "--choice", "Answer", "--participant", "Name"]
+    assert cli("init", "one.csv", "two.csv", "survey.csv", *options)[0] == 0
+    status, printed = cli("check", "study.toml")
+    assert status == 0, printed
+    assert "auto one, auto two" in printed and "participants: 2" in printed

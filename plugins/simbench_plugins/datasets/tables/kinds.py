@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simbench import Constraints, Indices, SimbenchError, judgements
+from simbench import Array, Constraints, Indices, SimbenchError, judgements
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.arrays import as_table, holds_arrays, only_array
 from simbench_plugins.datasets.tables.choices import in_chosen_order, refuse_shifted, refuse_unnamed
@@ -66,6 +66,8 @@ def _by_row(table: Table, options: JudgementOptions, ids: Ids) -> Constraints:
         _refuse_stray_cells(sheet)
     readers = {"votes": _votes, "rankings": _rankings, "ratings": _ratings, "labels": _labels}
     constraints = readers.get(options.kind, _answers)(sheet)
+    if "participant" in constraints.groups:
+        constraints.counts["participants"] = len(pd.unique(constraints.groups["participant"]))
     if sheet.incomplete.any():
         constraints.counts["judgements dropped for an unknown item or an empty cell"] = int(sheet.incomplete.sum())
     return constraints
@@ -134,19 +136,46 @@ def _ratings(sheet: Sheet) -> Constraints:
     assert options.higher is not None
     pairs = sheet.items("first", "second")
     sheet.require_distinct(pairs)
-    values = sheet.numbers(*sheet.columns("value"), negative=True)
-    groups = sheet.groups()
-    if sheet.layout.further and "participant" not in groups:
-        _refuse_unnamed_participant(sheet, groups)
+    groups, columns = sheet.groups(), sheet.columns("value")
+    if len(columns) > 1:
+        # One column per participant, who may have left pairs out.
+        cells = sheet.kept(np.column_stack([sheet.table.numbers(column, missing=True) for column in columns]))
+        rows, who = np.nonzero(~np.isnan(cells))
+        pairs, values = sheet.kept(pairs)[rows], cells[rows, who]
+        groups = {name: each[rows] for name, each in sheet.kept(groups).items()}
+        groups["participant"] = np.array(sheet.table.names)[columns][who]
+    else:
+        values = sheet.numbers(*columns, negative=True)
+        if "participant" not in groups:
+            _refuse_unnamed_raters(sheet, pairs, values)
+            _refuse_unnamed_participant(sheet, groups)
+        pairs, values, groups = map(sheet.kept, (pairs, values, groups))
+    within = "participant" if "participant" in groups else None
     return judgements.ratings(
-        sheet.kept(pairs),
-        sheet.kept(values),
-        higher=options.higher,
-        groups=sheet.kept(groups),
-        within="participant" if "participant" in groups else None,
-        sample=options.sample,
-        seed=options.seed,
+        pairs, values, higher=options.higher, groups=groups, within=within, sample=options.sample, seed=options.seed
     )
+
+
+def _refuse_unnamed_raters(sheet: Sheet, pairs: Indices, values: Array) -> None:
+    """With each pair listed once, further columns on the same scale may be other people's ratings."""
+    if sheet.options.columns or not sheet.layout.further or len(np.unique(pairs, axis=0)) < len(pairs):
+        return
+    places = sheet.columns("first", "second", "value")
+    for column in sheet.layout.further:
+        cells, other = sheet.table.parse(column)
+        cells = cells[~np.isnan(cells)]
+        if (
+            np.ptp(cells if len(cells) else 0)
+            and not other.any()
+            and np.nanmin(values) <= np.median(cells) <= np.nanmax(values)
+        ):
+            places.append(column)
+    if len(places) > 3:
+        numbers = [place + 1 for place in places]
+        raise SimbenchError(
+            f"{sheet.table.path}: the columns from {numbers[2]} on may be the ratings of one participant each. If they "
+            f"are, set columns = {numbers}. If only column {numbers[2]} holds ratings, set columns = {numbers[:3]}."
+        )
 
 
 def _refuse_unnamed_participant(sheet: Sheet, groups: dict) -> None:

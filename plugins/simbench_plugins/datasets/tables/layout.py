@@ -35,7 +35,10 @@ ROLES = {
 # These roles take any number of columns, or none.
 OPEN = ("similar", "dissimilar", "prototype")
 PARTICIPANT = r"participant|subject|subj|rater|listener|user|worker|judge|annotator|respondent|observer|person"
-GROUPING = r"trial|session|block|fold|split|condition|question|time|timestamp|date|rt|row|index|id|no|nr|#|unnamed:_0"
+GROUPING = (
+    r"trial|session|block|fold|split|condition|question|time|timestamp|date|rt|row|index|id|no|nr|#|unnamed:_0"
+    r"|(response|submission)_?id|(start|end|recorded)_?(date|time)|duration.*"
+)
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,8 @@ def _given(options: JudgementOptions) -> dict[str, list[Column]]:
     if isinstance(columns, list):
         if options.kind in ("rankings", "labels"):
             columns = {order[0]: columns[0], order[1]: columns[1:]}
+        elif options.kind == "ratings" and len(columns) > len(order):
+            columns = {"first": columns[0], "second": columns[1], "value": columns[2:]}
         elif len(columns) == len(order):
             columns = dict(zip(order, columns, strict=True))
         else:
@@ -145,7 +150,7 @@ def _given(options: JudgementOptions) -> dict[str, list[Column]]:
     for role, given in columns.items():
         if role not in order:
             raise SimbenchError(f'columns: {options.kind} have no role "{role}". They have: {", ".join(order)}.')
-        if isinstance(given, list) and len(given) > 1 and role not in ("similar", "dissimilar", "class"):
+        if isinstance(given, list) and len(given) > 1 and role not in ("similar", "dissimilar", "class", "value"):
             raise SimbenchError(f"columns: {role} takes one column.")
     named = {role: getattr(options, role) for role in ("choice", "weight", "participant", "groups")} | columns
     return {role: given if isinstance(given, list) else [given] for role, given in named.items() if given}

@@ -96,7 +96,7 @@ class Sheet:
                 return f"{self.table.names[column]} is empty. {DROP_ADVICE}"
             advice = f"If the ids start from {first + shift}, set first_id = {first + shift}." if shift else DROP_ADVICE
             if not any(map(self.ids.knows, self.table.text(column).categories[:1000])):
-                advice = f"No cell of {self.table.names[column]} names an item: check `columns`, and the items' `id`."
+                advice = f"No cell of {self.table.names[column]} names an item: check `kind`, `columns` and `id`."
             return f"{self.ids.complaint(text)} {advice}"
 
         self.lacking(rows, cause, droppable=not shift)
