@@ -60,7 +60,7 @@ def main() -> None:
         ("mlr", {"C": 10000}),
     ]:
         race = Race("772 × 197", X, triplets, learner, options)
-        _, ours, peer = race.run()
+        _, ours, peer = race.run(patience=30)
     assert peer
     print(f"\nMemory of the last row: {ours.megabytes:.0f} MB against {peer.megabytes:.0f} MB.")
 

@@ -19,8 +19,6 @@ import simbench
 from benchmarks.timing import Timed, apart, duration, header, row
 from simbench import Array, Indices
 
-LIMIT = 60.0
-
 
 @dataclass(frozen=True)
 class Race:
@@ -109,14 +107,14 @@ class Race:
         if not self.full or self.X.shape[1] <= 60:  # beyond that, its dense Hessian of the cone fills the memory
             yield "Clarabel", [partial(self.in_cvxpy, "CLARABEL", tol_gap_rel=t, tol_feas=t / 10) for t in steps[1:]]
 
-    def run(self) -> tuple[float, Timed, Timed | None]:
+    def run(self, patience: float = 12.0) -> tuple[float, Timed, Timed | None]:
         """Print the row. The ratio is a lower bound if no peer got there within the limit."""
         warnings.simplefilter("ignore")
         self.ours()
         ours = apart(self.ours, 600)
         assert ours, f"{self.name} failed"
         optimum, winner, best = self.value(ours.result), "", None
-        limit = min(LIMIT, 200 * ours.seconds + 1)
+        limit = min(patience, 150 * ours.seconds + 1)
         for name, attempts in self.peers():
             for attempt in attempts:
                 timed = apart(attempt, min(limit, 1.5 * best.seconds + 1) if best else limit)

@@ -61,7 +61,7 @@ def main() -> None:
     ratios = defaultdict(list)
     start_table()
     for family, race in races(seed=1):
-        ratios[family].append((race.run()[0], f"{race.name}, C = {race.options.get('C', 1)}"))
+        ratios[family].append((race.run(patience=8)[0], f"{race.name}, C = {race.options.get('C', 1)}"))
     header("learner", "problems", "median ratio", "worst ratio", "on")
     for family, found in ratios.items():
         row(

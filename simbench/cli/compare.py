@@ -1,5 +1,6 @@
 """`simbench compare CUBE`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -45,11 +46,12 @@ def compare(
     if format == "csv":
         print(render(found, format))
         return
-    low, high = (found[end].map(percent, sign="+") for end in ("low", "high"))
+    signed = partial(percent, sign="+")
+    low, high = (found[end].map(signed) for end in ("low", "high"))
     verdict = found["significant"].map({True: "yes", False: "no"})
     texts = found[["sampling", "algorithm", "against"]].assign(
         **{
-            "difference": found["difference"].map(percent, sign="+"),
+            "difference": found["difference"].map(signed),
             f"{100 * level:g}% interval": (low + " to " + high).where(found["p"].notna(), "–"),
             "p": found["p"].map(p_value),
             "p (Holm)": found["p_holm"].map(p_value),
