@@ -17,7 +17,16 @@ DERIVED_GROUPINGS = ("constraint", "triple", "component")
 
 def codes(values: ArrayLike) -> Indices:
     """Number the distinct values from 0, in sorted order."""
-    return np.unique(values, return_inverse=True)[1].ravel()
+    values = np.ravel(values)
+    bits = len(values).bit_length()
+    if values.dtype.kind != "i" or len(values) < 10_000 or values.min() < 0 or int(values.max()) >> (63 - bits):
+        return np.unique(values, return_inverse=True)[1]
+    # Sorting each value with its position in the low bits is several times faster than an argsort.
+    packed = values.astype(np.int64) << bits | np.arange(len(values))
+    packed.sort()
+    numbers, ordered = np.zeros(len(values), dtype=np.int64), packed >> bits
+    numbers[packed[1:] & ((1 << bits) - 1)] = np.cumsum(ordered[1:] != ordered[:-1])
+    return numbers
 
 
 def connected(left: Indices, right: Indices, nodes: int) -> Indices:
@@ -98,7 +107,9 @@ class Constraints:
         """The distinct compared pairs as left and right items, and each constraint's near and far pair (2 × n)."""
         anchor, others = self.triplets[:, 0], self.triplets[:, 1:].T
         keys = np.minimum(anchor, others) * self.n_items + np.maximum(anchor, others)
-        distinct, position = np.unique(keys.ravel(), return_inverse=True)
+        position = codes(keys)
+        distinct = np.zeros(position.max(initial=-1) + 1, dtype=np.int64)
+        distinct[position] = keys.ravel()
         return distinct // self.n_items, distinct % self.n_items, position.reshape(2, -1)
 
     def group(self, name: str) -> Indices:

@@ -3,9 +3,7 @@
 import numpy as np
 
 from simbench import Array, Indices
-from simbench_plugins.solvers.solution import GAP, Bracket, kernel
-
-LANES = 32  # rows are padded to a multiple of this, so that no scalar loop is left after the SIMD one
+from simbench_plugins.solvers.solution import GAP, Bracket, kernel, padded
 
 
 def coordinate_ascent(X: Array, c: Array, prior: Array, nonnegative: bool, passes: float, bracket: Bracket) -> None:
@@ -13,12 +11,8 @@ def coordinate_ascent(X: Array, c: Array, prior: Array, nonnegative: bool, passe
 
     The search runs in single precision, and its result is judged in double.
     """
-    (n, facets), floor = X.shape, 0.0 if nonnegative else -np.inf
-    width = -(-facets // LANES) * LANES
-    single, centre, alpha = np.zeros((n, width), np.float32), np.zeros(width, np.float32), np.zeros(n)
-    with np.errstate(over="ignore"):  # then the search gives NaN, which narrows nothing
-        single[:, :facets], centre[:facets] = X, prior
-    w = _ascend(single, c, centre, floor, passes, 0.98 * GAP, alpha)[:facets].astype(float)
+    floor, alpha = 0.0 if nonnegative else -np.inf, np.zeros(len(c))
+    w = _ascend(padded(X), c, padded(prior), floor, passes, 0.98 * GAP, alpha)[: len(prior)].astype(float)
     pull = alpha @ X
     move = np.maximum(pull, floor - prior)
     primal = (w - prior) @ (w - prior) / 2 + c @ np.maximum(1 - X @ w, 0)
@@ -98,6 +92,15 @@ def _ascend(X: Array, c: Array, prior: Array, floor: float, passes: float, gap: 
             inside = (alpha[t] > 0) & (alpha[t] < c[t])
             loose, free = loose + inside * abs(shortfall[t]), free + inside
         visited += n // 2
+        if shortfall.max() < 0.1:  # then stretching w until no margin is short may cost far less
+            stretch, stretched = np.float32((1 + 1e-5) / (1 - shortfall.max())), 0.0
+            for j in range(width):
+                stretched += (stretch * w[j] - prior[j]) ** 2 / 2
+            if dual >= (1 - gap / 10) * stretched:
+                for j in range(width):
+                    w[j] *= stretch
+                return w
+            primal = min(primal, max(stretched, dual / (1 - 2 * gap)))  # progress, but no reason to stop
         found, spent = 1 - max(dual, 0.0) / primal, visited / n / passes
         # Give up early if the gap, falling as it has, would not close within the budget.
         if not found > gap or spent >= 1 or (spent > 0.1 and np.log(found) / np.log(gap) < spent / 1.5):

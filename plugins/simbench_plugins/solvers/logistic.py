@@ -1,9 +1,10 @@
 """Newton's method for ½‖w − prior‖² + Σ c·log(1 + exp(−w·x)), with or without w ≥ 0."""
 
 import numpy as np
+from scipy.linalg.blas import dsymv
 from scipy.special import expit
 
-from simbench import Array, require_memory
+from simbench import Array, Indices, require_memory
 from simbench_plugins.solvers.matrix import Cholesky, Margins, costly_rows
 from simbench_plugins.solvers.solution import TIGHT_GAP, Bracket, Solution
 
@@ -17,9 +18,11 @@ def softplus(values: Array) -> Array:
 
 def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool, start: Array | None = None) -> Solution:
     """`start` warms the search, as along a path of penalties."""
-    require_memory(48 * len(prior) ** 2, f"a Newton step on {len(prior):,} facets")
     margins, c = costly_rows(margins, c)
     X = Margins(margins)
+    # With few constraints the smaller system is on the rows, unless large margins would drown the penalty in it.
+    wide = margins[:, X.order] if 2 * len(c) < X.shape[1] and c.sum() * X.scales.max() ** 2 < 1e9 else None
+    require_memory(32 * X.shape[1] ** 2 * (wide is None), f"a Newton step on {X.shape[1]:,} facets")
     floor, prior = 0.0 if nonnegative else -np.inf, prior[X.order]
     w = np.zeros(len(prior)) if start is None else start[X.order]
     margins, bracket = X.dot(w), Bracket()
@@ -35,9 +38,9 @@ def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool, st
         bracket.add(w, value, value - (w - ideal) @ (w - ideal) / 2 - w @ (ideal - pulled))
         if bracket.gap <= TIGHT_GAP:
             break
-        gradient, hessian = w - pulled, X.gram(c * wrong * (1 - wrong))
-        hessian.flat[:: len(w) + 1] += 1
-        direction = _bounded_step(hessian, gradient, w) if nonnegative else -Cholesky(hessian)(gradient)
+        curvature = c * wrong * (1 - wrong)
+        hessian = _ByFacets(X.gram(curvature)) if wide is None else _ByRows(wide * np.sqrt(curvature)[:, None])
+        direction = _bounded_step(hessian, w - pulled, w) if nonnegative else -hessian.solve(slice(None), w - pulled)
         change, step = X.dot(direction), 1.0
         while (trial := objective(w + step * direction, margins + step * change)) > value + 1e-14 * value:
             step /= 2
@@ -48,21 +51,48 @@ def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool, st
     return Solution(X.restore(weights), converged)
 
 
-def _bounded_step(lower: Array, gradient: Array, w: Array) -> Array:
+class _ByFacets:
+    """The Hessian I + XᵀDX, from the lower triangle of XᵀDX."""
+
+    def __init__(self, lower: Array) -> None:
+        self.lower = lower
+        lower.flat[:: len(lower) + 1] += 1
+        self.diagonal = lower.diagonal().copy()
+
+    def __matmul__(self, vector: Array) -> Array:
+        return dsymv(1.0, self.lower.T, vector)
+
+    def solve(self, free: Indices | slice, rhs: Array) -> Array:
+        return Cholesky(self.lower[free][:, free])(rhs)
+
+
+class _ByRows:
+    """The Hessian I + BᵀB, which is solved with Woodbury's identity."""
+
+    def __init__(self, B: Array) -> None:
+        self.B, self.diagonal = B, 1 + np.einsum("ij,ij->j", B, B)
+
+    def __matmul__(self, vector: Array) -> Array:
+        return vector + self.B @ vector @ self.B
+
+    def solve(self, free: Indices | slice, rhs: Array) -> Array:
+        B = self.B[:, free]
+        return rhs - Cholesky(B @ B.T + np.eye(len(B)))(B @ rhs) @ B
+
+
+def _bounded_step(hessian: _ByFacets | _ByRows, gradient: Array, w: Array) -> Array:
     """Lower the quadratic model within w + step ≥ 0, by guessing which weights end at 0 and correcting the guess."""
-    hessian = np.tril(lower) + np.tril(lower, -1).T
     held = (w == 0) & (gradient > 0)
     # A short step along the scaled gradient always descends, should the guesses circle.
-    best = np.maximum(-gradient / hessian.diagonal(), -w)
-    best *= min(1.0, -(gradient @ best) / max(best @ hessian @ best, 1e-300))
-    lowest = gradient @ best + best @ hessian @ best / 2
+    best = np.maximum(-gradient / hessian.diagonal, -w)
+    best *= min(1.0, -(gradient @ best) / max(hessian @ best @ best, 1e-300))
+    lowest = gradient @ best + hessian @ best @ best / 2
     for _ in range(10):
         step, free = np.where(held, -w, 0.0), np.flatnonzero(~held)
         if len(free):
-            rows = hessian[free]
-            step[free] = -Cholesky(rows[:, free])(gradient[free] + rows @ step)
+            step[free] = -hessian.solve(free, (gradient + hessian @ step)[free])
         feasible = np.maximum(step, -w)
-        if (value := gradient @ feasible + feasible @ hessian @ feasible / 2) < lowest:
+        if (value := gradient @ feasible + hessian @ feasible @ feasible / 2) < lowest:
             best, lowest = feasible, value
         guess = np.where(held, gradient + hessian @ step > 0, step < -w)
         if (guess == held).all():

@@ -46,3 +46,11 @@ def kernel(*signatures: str) -> Callable[[Callable[..., Any]], Any]:
     # Sums may be reordered, for SIMD; infinities keep their meaning.
     fast = {"reassoc", "contract", "nsz"}
     return numba.njit(list(signatures), cache=True, nogil=True, fastmath=fast, error_model="numpy")
+
+
+def padded(values: Array) -> Array:
+    """In single precision, with zeros up to a multiple of 32 columns, so that no scalar loop follows the SIMD one."""
+    result = np.zeros((*values.shape[:-1], -(-values.shape[-1] // 32) * 32), np.float32)
+    with np.errstate(over="ignore"):  # a search then gives NaN, which is never the best result
+        result[..., : values.shape[-1]] = values
+    return result

@@ -56,3 +56,10 @@ def test_a_column_gives_folds_or_one_split():
     assert tested == ["1", "2", "10"]
     with pytest.raises(SimbenchError, match="Did you mean part"):
         given_folds(data, None, column="parts")
+
+
+@pytest.mark.parametrize("top", [50, 10**12, 2**62])
+def test_many_groups_are_numbered_in_sorted_order(top):
+    values = np.random.default_rng(0).integers(top, size=20_000)
+    data = simbench.Constraints(np.tile([0, 1, 2], (20_000, 1)), groups={"g": values})
+    assert np.array_equal(data.group("g"), np.unique(values, return_inverse=True)[1])
