@@ -46,8 +46,7 @@ def main() -> None:
     header(f"THINGS, {len(train):,} constraints", "time", "test constraints satisfied")
     ours = best_of(lambda: lowrank(train, np.random.default_rng(0)))
     row("lowrank", duration(ours.seconds), f"{test.score(ours.result):.1%}")
-    # SCML's own defaults would hold 229,000 × 40,960 distances, so it gets as many bases as the memory allows.
-    for bases in (512, 1024):
-        options = {"estimator": "metric_learn.SCML", "params": {"n_basis": bases}}
-        scml = best_of(lambda options=options: simbench.fit("estimator", train.vectors, train.triplets, **options))
-        row(f"SCML, {bases} bases", duration(scml.seconds), f"{test.score(scml.result):.1%}")
+    # SCML's default of 80 bases per column would hold 229,000 × 40,960 distances, which is 75 GB.
+    options = {"estimator": "metric_learn.SCML", "params": {"n_basis": 512}}
+    scml = best_of(lambda: simbench.fit("estimator", train.vectors, train.triplets, **options))
+    row("SCML, 512 bases", duration(scml.seconds), f"{test.score(scml.result):.1%}")

@@ -76,9 +76,14 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
                 arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             if len(table) == data.count(b"\n") + (not data.endswith(b"\n")):
-                return [pc.utf8_trim_whitespace(cells.combine_chunks()) for cells in table.columns], first + np.arange(
-                    len(table)
-                )
+                columns = [cells.combine_chunks() for cells in table.columns]
+                if (
+                    not text.isascii()
+                    or any(space in text for space in set(" \t\v\f\x1c\x1d\x1e\x1f") - {separator})
+                    or '"' in text
+                ):
+                    columns = [pc.utf8_trim_whitespace(cells) for cells in columns]
+                return columns, first + np.arange(len(table))
     lines = list(io.StringIO(text))
     reader, rows, starts = _reader(lines, separator), [], [0]
     try:

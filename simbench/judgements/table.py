@@ -78,10 +78,16 @@ class Table:
         """A column's cells as codes into its distinct texts, which are in order of first appearance."""
         import pandas as pd
 
-        encoded = self.columns[self.index(column)].dictionary_encode(null_encoding="encode")
-        texts = numerals.as_text(encoded.dictionary).dictionary_encode()
-        merged = texts.indices.to_numpy()[encoded.indices.to_numpy()]
-        return pd.Categorical.from_codes(merged, texts.dictionary.to_pandas(), validate=False)
+        if (index := self.index(column)) not in self._texts:
+            encoded = self.columns[index].dictionary_encode(null_encoding="encode")
+            texts = numerals.as_text(encoded.dictionary).dictionary_encode()
+            merged = texts.indices.to_numpy()[encoded.indices.to_numpy()]
+            self._texts[index] = pd.Categorical.from_codes(merged, texts.dictionary.to_pandas(), validate=False)
+        return self._texts[index].copy()
+
+    @cached_property
+    def _texts(self) -> dict[int, pd.Categorical]:
+        return {}
 
     def parse(self, column: str | int) -> tuple[Array, Mask]:
         """A column as numbers, and which cells hold something else. Those and missing values are NaN."""

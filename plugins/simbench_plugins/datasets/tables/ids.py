@@ -65,6 +65,8 @@ class Ids:
         return self._unique(_file)
 
     def _unique(self, form: Callable[[str], str]) -> dict[str, int]:
+        if self.numbered:  # a row number has only one spelling
+            return self._exact
         found: dict[str, int] = {}
         for item, key in enumerate(map(form, self.names)):
             found[key] = UNKNOWN if key in found else item
