@@ -71,11 +71,11 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
         with suppress(pa.ArrowInvalid):
             table = arrow.read_csv(
                 pa.BufferReader(data),
-                arrow.ReadOptions(column_names=names, block_size=1 << 24),
+                arrow.ReadOptions(column_names=names, block_size=1 << 22),
                 arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-            if len(table) == data.count(b"\n") + (not data.endswith(b"\n")):
+            if len(table) == np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n")):
                 columns = [cells.combine_chunks() for cells in table.columns]
                 if (
                     not text.isascii()
