@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import simbench
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -48,3 +50,12 @@ def cli(capsys):
         return status, captured.out + captured.err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def study(repository, tmp_path_factory):
+    """The folder of a finished run."""
+    folder = tmp_path_factory.mktemp("study")
+    with pytest.warns(UserWarning, match="cells failed"):
+        simbench.run(repository / "tests/analysis/study.toml", folder, jobs=1)
+    return folder

@@ -10,15 +10,6 @@ from simbench.core.study import load_study
 
 
 @pytest.fixture(scope="session")
-def study(repository, tmp_path_factory):
-    """The folder of a finished run."""
-    folder = tmp_path_factory.mktemp("study")
-    with pytest.warns(UserWarning, match="cells failed"):
-        simbench.run(repository / "tests/analysis/study.toml", folder, jobs=1)
-    return folder
-
-
-@pytest.fixture(scope="session")
 def results_of():
     """Run a spec in this process, on the given constraints if there are any."""
 

@@ -6,17 +6,6 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-import simbench
-
-
-@pytest.fixture(scope="module")
-def study(repository, tmp_path_factory):
-    """The folder of a finished run."""
-    folder = tmp_path_factory.mktemp("study")
-    with pytest.warns(UserWarning, match="cells failed"):
-        simbench.run(repository / "tests/analysis/study.toml", folder, jobs=1)
-    return folder
-
 
 def test_show_prints_the_test_mean_and_deviation_at_the_largest_size(cli, study):
     cube = xr.load_dataset(study / "cube.nc")

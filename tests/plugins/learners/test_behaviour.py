@@ -144,3 +144,13 @@ def test_a_distance_fitted_on_a_data_frame_goes_by_its_names(name):
     distance = simbench.fit(name, frame, TRAIN)
     assert distance.score(frame.iloc[:, ::-1], TEST) == distance.score(X, TEST)
     assert np.corrcoef(distance.weights, true_weights(24)[0])[0, 1] > 0.8
+
+
+def test_margins_in_chunks_are_the_whole_margins():
+    def chunked(train, rng):
+        chunks = list(train.margin_chunks(100))
+        assert sum(len(chunk) for _, chunk in chunks) == len(train) > 100
+        assert all(np.array_equal(train.margins[rows], chunk) for rows, chunk in chunks)
+        return simbench.WeightedFacets(np.ones(24))
+
+    simbench.fit(chunked, X, TRAIN)
