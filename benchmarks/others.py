@@ -8,8 +8,8 @@ import simbench
 from benchmarks.paper import SPECS, first_fold
 from benchmarks.timing import best_of, duration, header, row
 from simbench import Array, Training
-from simbench.core.plan import make_plan
 from simbench.core.study import load_study
+from simbench.engine.plan import make_plan
 from simbench_plugins.learners.gradient import gradient
 from simbench_plugins.learners.lowrank import lowrank
 

@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.race import Race, start_table
 from benchmarks.timing import best_of, command, duration, header, row
 from simbench import Array, Training
-from simbench.core.plan import make_plan
 from simbench.core.plugin import Plugin
-from simbench.core.space import Space
 from simbench.core.study import load_study
+from simbench.data.space import Space
+from simbench.engine.plan import make_plan
 
 SPECS = Path(__file__).parent.parent / "specs"
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 import simbench
 from benchmarks.timing import best_of, command, duration, header, row
-from simbench.core.space import Space
+from simbench.data.space import Space
 from simbench_plugins.datasets.simulated import simulated
 from simbench_plugins.datasets.tables import tables
 

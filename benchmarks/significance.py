@@ -16,9 +16,9 @@ from threadpoolctl import threadpool_limits
 import simbench
 from simbench.analysis.jackknife import TRAINING_ALLOWANCE
 from simbench.analysis.results import Results
-from simbench.core.assemble import assemble
-from simbench.core.plan import make_plan
 from simbench.core.study import load_study
+from simbench.engine.assemble import assemble
+from simbench.engine.plan import make_plan
 
 COLUMNS = 8
 ANSWERS = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]])

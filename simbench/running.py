@@ -5,8 +5,8 @@ import warnings
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
-from simbench.core.run import output_folder, run_study
 from simbench.core.study import SpecSource, load_study
+from simbench.engine.run import output_folder, run_study
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from simbench.core.constraints import Constraints
-from simbench.core.dataset import Dataset, Frames
-from simbench.core.errors import describe
-from simbench.core.fit import training
-from simbench.core.hashing import digest
-from simbench.core.pairs import Pairs
-from simbench.core.plan import checked_fold
+from simbench.base.errors import describe
+from simbench.base.hashing import digest
 from simbench.core.plugin import Plugin
-from simbench.core.space import Space
+from simbench.data.constraints import Constraints
+from simbench.data.dataset import Dataset, Frames
+from simbench.data.pairs import Pairs
+from simbench.data.space import Space
+from simbench.engine.fit import training
+from simbench.engine.plan import checked_fold
 from simbench.models.storage import restore, state_of
 
 Subject = str | Callable[..., Any]

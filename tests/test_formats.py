@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simbench
-from simbench.core.cube import read_cube, read_details
+from simbench.cube import read_cube, read_details
 
 STORED = Path(__file__).parent / "fixtures/1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())

@@ -1,47 +1,42 @@
-"""The built-in plugins. They register as anybody else's do, and each is imported only when a spec uses it."""
+"""The built-in plugins. They register as anybody else's do, and each is imported only when a spec uses it.
+
+Each folder's `MODULES` says which of its modules holds which plugins.
+"""
+
+from types import ModuleType
 
 import simbench
+from simbench_plugins import datasets, facets, learners, samplers, transforms
 
 
-def _offer(package: str, modules: dict[str, str]) -> dict[str, str]:
+def _offer(package: ModuleType) -> dict[str, str]:
     return {
-        name: f"{__name__}.{package}.{module}:{name.replace('-', '_')}"
-        for module, names in modules.items()
+        name: f"{package.__name__}.{module}:{name.replace('-', '_')}"
+        for module, names in package.MODULES.items()
         for name in names.split()
     }
 
 
 @simbench.hookimpl
 def simbench_datasets() -> dict[str, str]:
-    names = ("tables", "simulated", "magnatagatune", "magnatagatune-raw", "things")
-    return _offer("datasets", {name.replace("-", "_"): name for name in names})
+    return _offer(datasets)
 
 
 @simbench.hookimpl
 def simbench_transforms() -> dict[str, str]:
-    return _offer(
-        "transforms",
-        {
-            "linear": "standardize minmax pca",
-            "columns": "select unit_length impute noise",
-            "scikit": "sklearn",
-            "saved": "saved",
-            "segments": "mean_std kmeans rotate_to_key peak clip",
-        },
-    )
+    return _offer(transforms)
 
 
 @simbench.hookimpl
 def simbench_facets() -> dict[str, str]:
-    return _offer("facets", {"distances": "absolute squared euclidean manhattan cosine jaccard mismatch"})
+    return _offer(facets)
 
 
 @simbench.hookimpl
 def simbench_samplers() -> dict[str, str]:
-    return _offer("samplers", {"drawn": "constraints groups components items", "given": "given"})
+    return _offer(samplers)
 
 
 @simbench.hookimpl
 def simbench_learners() -> dict[str, str]:
-    names = "euclidean random gradient qp liblinear svm mlr convex logistic lowrank auto estimator"
-    return _offer("learners", {name: name for name in names.split()})
+    return _offer(learners)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from simbench.analysis.results import Source, as_constraints, opened
-from simbench.core.constraints import Constraints, codes
-from simbench.core.types import Array, Indices
+from simbench.base.types import Array, Indices
+from simbench.data.constraints import Constraints, codes
 
 MARGINS = {"1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17+": 17}
 

@@ -6,8 +6,8 @@ from scipy.special import stdtr, stdtrit
 
 from simbench.analysis.jackknife import Estimates, estimate
 from simbench.analysis.results import Source, opened
-from simbench.core.errors import SimbenchError
-from simbench.core.types import Array
+from simbench.base.errors import SimbenchError
+from simbench.base.types import Array
 
 
 def compare(

@@ -10,9 +10,9 @@ import numpy as np
 
 from simbench.analysis.results import Results
 from simbench.analysis.scores import final
-from simbench.core.constraints import Constraints, codes
-from simbench.core.errors import SimbenchError
-from simbench.core.types import Array, Indices
+from simbench.base.errors import SimbenchError
+from simbench.base.types import Array, Indices
+from simbench.data.constraints import Constraints, codes
 
 # Each answer is tested in one fold and trains the others, which ties the folds together in a way that no resampling
 # of outcomes can see. benchmarks/significance.py measures the false alarms with and without this factor on variances.

@@ -11,9 +11,9 @@ import numpy as np
 import xarray as xr
 
 from simbench.analysis.results import METRICS, Results
-from simbench.core.cube import CubeSource, Details, write_cube
-from simbench.core.errors import SimbenchError
-from simbench.core.hashing import digest
+from simbench.base.errors import SimbenchError
+from simbench.base.hashing import digest
+from simbench.cube import CubeSource, Details, write_cube
 
 
 def merge(cubes: Sequence[CubeSource], out: str | os.PathLike[str]) -> xr.Dataset:

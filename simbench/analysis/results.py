@@ -6,9 +6,9 @@ from typing import Any
 
 import xarray as xr
 
-from simbench.core.constraints import Constraints
-from simbench.core.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
-from simbench.core.errors import SimbenchError, unknown
+from simbench.base.errors import SimbenchError, unknown
+from simbench.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
+from simbench.data.constraints import Constraints
 
 METRICS = {
     "accuracy": "constraints satisfied",

@@ -1,13 +1,13 @@
 """Means over folds that never hide a failed one, and the cells that a query selects."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from simbench.core.errors import SimbenchError, unknown
+from simbench.base.errors import SimbenchError
+from simbench.base.names import find_all
 
 
 def over_folds(cube: xr.Dataset, score: str) -> pd.DataFrame:
@@ -36,14 +36,8 @@ def select(cube: xr.Dataset, wanted: Mapping[str, Sequence[str]]) -> xr.Dataset:
     keep = {name: np.ones(length, dtype=bool) for name, length in cube.sizes.items()}
     for name, patterns in wanted.items():
         labels = [str(label) for label in cube[name].values]
-        matched = np.zeros(len(labels), dtype=bool)
-        for pattern in patterns:
-            pattern = labels[-1] if (name, pattern) == ("size", "all") else pattern
-            found = [label == pattern if pattern in labels else fnmatchcase(label, pattern) for label in labels]
-            if not any(found):
-                raise SimbenchError(unknown(name, pattern, dict.fromkeys(labels)))
-            matched |= found
-        keep[cube[name].dims[0]] &= matched
+        patterns = [labels[-1] if (name, pattern) == ("size", "all") else pattern for pattern in patterns]
+        keep[cube[name].dims[0]] &= np.isin(range(len(labels)), find_all(name, patterns, labels))
     if empty := [name for name, mask in keep.items() if not mask.any()]:
         raise SimbenchError(f"no {empty[0]} matches all of these filters. Leave one out.")
     return cube.isel(keep)

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from simbench.analysis.results import Results, Source, opened
-from simbench.core.errors import SimbenchError
+from simbench.base.errors import SimbenchError
 
 COMPONENT = r"^(?:.*\.)?pc(\d+)$"
 

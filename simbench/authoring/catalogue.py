@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from simbench.core.errors import describe
+from simbench.base.errors import describe
 from simbench.core.hooks import KINDS
 from simbench.core.plugin import options_model
 from simbench.core.registry import installed

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from string import Template
 
-from simbench.core.errors import SimbenchError
-from simbench.core.files import replacing
+from simbench.base.errors import SimbenchError
+from simbench.base.files import replacing
 from simbench.core.registry import installed
 
 TEMPLATES = Path(__file__).with_name("template")

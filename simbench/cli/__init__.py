@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from simbench.core.errors import SimbenchError
+from simbench.base.errors import SimbenchError
 
 COMMANDS = {
     "init": "Write a spec for your own items and judgements.",

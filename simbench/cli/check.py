@@ -15,8 +15,8 @@ def check(spec: str, /) -> None:
 
     import numpy as np
 
-    from simbench.core.audit import describe_data, shared
-    from simbench.core.plan import make_plan
+    from simbench.engine.audit import describe_data, shared
+    from simbench.engine.plan import make_plan
 
     plan = make_plan(study)
     print(f"{study.name} is valid.\n\nData")

@@ -35,8 +35,8 @@ def compare(
     from simbench.analysis import comparison
     from simbench.analysis.notes import counted, reach
     from simbench.analysis.results import Results
+    from simbench.base.errors import SimbenchError
     from simbench.cli.summary import say
-    from simbench.core.errors import SimbenchError
     from simbench.report.text import p_value, percent, render
 
     results = Results(cube)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from simbench.core.errors import SimbenchError
+from simbench.base.errors import SimbenchError
 
 KINDS = {
     "triplets": "anchor, nearer item, farther item",

@@ -1,6 +1,6 @@
 """`simbench plugins`."""
 
-from simbench.core.errors import SimbenchError, unknown
+from simbench.base.errors import SimbenchError, unknown
 
 
 def plugins(name: str | None = None, /, *, markdown: bool = False) -> None:

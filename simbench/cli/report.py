@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from simbench.core.errors import SimbenchError
+from simbench.base.errors import SimbenchError
 
 
 def report(

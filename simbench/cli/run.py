@@ -34,13 +34,13 @@ def run(
 
     study = load_study(spec)
 
-    from simbench.core.run import output_folder, run_study
+    from simbench.engine.run import output_folder, run_study
 
     folder = output_folder(study, out)
     with ExitStack() as stack:
         client = None
         if scheduler:
-            from simbench.core.cluster import connect
+            from simbench.engine.cluster import connect
 
             client = stack.enter_context(connect(scheduler))
             if not client.nthreads():

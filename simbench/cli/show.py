@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from simbench.core.errors import SimbenchError, unknown
+from simbench.base.errors import SimbenchError, unknown
 
 SHARES = ("accuracy", "tied", "converged")
 
@@ -59,7 +59,7 @@ def show(
         train, test or '*'. By default test.
     """
     from simbench.analysis.scores import over_folds, select
-    from simbench.core.cube import read_cube
+    from simbench.cube import read_cube
     from simbench.report.text import printable, render, score_table
 
     whole = read_cube(cube)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from simbench.core.errors import SimbenchError
+from simbench.base.errors import SimbenchError
 
 
 def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None, code: Path | None = None) -> None:
@@ -19,7 +19,7 @@ def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None
     code
         The spec's folder, if the model uses plugins from files there. They are run.
     """
-    from simbench.core.files import replacing
+    from simbench.base.files import replacing
     from simbench.models.storage import load_model
     from simbench.report.text import render
 

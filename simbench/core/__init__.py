@@ -1,1 +1,1 @@
-"""The kernel: spec → plugins bound → dataset → folds → cells → cube."""
+"""The kernel: hooks, the registry, plugins bound to their options, and the spec."""

@@ -9,8 +9,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from simbench.core.errors import SimbenchError, located, unknown
-from simbench.core.hashing import digest
+from simbench.base.errors import SimbenchError, located, unknown
+from simbench.base.hashing import digest
 
 _loaded: dict[Path, ModuleType] = {}
 _folders: list[str] = []

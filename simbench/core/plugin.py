@@ -15,9 +15,9 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from simbench.base.errors import SimbenchError, located, suggest
+from simbench.base.hashing import digest
 from simbench.core import local_files, registry
-from simbench.core.errors import SimbenchError, located, suggest
-from simbench.core.hashing import digest
 from simbench.core.validation import key_path, validate
 
 ARGUMENTS = {

@@ -11,8 +11,8 @@ from typing import Any
 
 import pluggy
 
+from simbench.base.errors import SimbenchError, describe, located, unknown
 from simbench.core import hooks, local_files
-from simbench.core.errors import SimbenchError, describe, located, unknown
 
 
 @dataclass(frozen=True)

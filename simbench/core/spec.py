@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from simbench.core.errors import suggest
+from simbench.base.errors import suggest
 
 Metric = Literal["accuracy", "weighted_accuracy", "ranking_accuracy", "odd_one_out_accuracy"]
 Weighting = Literal["none", "sqrt", "full"]

@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from simbench.core.errors import SimbenchError, suggest
-from simbench.core.limits import MAX_SPEC_BYTES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES
-from simbench.core.text import read_text
+from simbench.base.errors import SimbenchError, suggest
+from simbench.base.limits import MAX_SPEC_BYTES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES
+from simbench.base.text import read_text
 
 TOO_DEEP = f"it is nested more than {MAX_SPEC_DEPTH} levels deep."
 ENDLESS_KEY = re.compile(r"""(?m)(?:^|[{,])[ \t\[]*(?:(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*\.[ \t]*){100}""")

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+from simbench.base.errors import SimbenchError, located, unknown
+from simbench.base.limits import MAX_ALGORITHMS
 from simbench.core import local_files
-from simbench.core.errors import SimbenchError, located, unknown
-from simbench.core.limits import MAX_ALGORITHMS
 from simbench.core.plugin import Plugin
 from simbench.core.spec import AlgorithmTable, ColumnsTable, FeaturesTable, PluginTable, Spec, Weighting
 from simbench.core.spec_file import check_size, find_spec_file, read_spec_file

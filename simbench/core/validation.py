@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from simbench.core.errors import SimbenchError, suggest
+from simbench.base.errors import SimbenchError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 

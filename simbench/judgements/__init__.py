@@ -7,10 +7,10 @@ judgement: numbers, text or a pandas Categorical. A grouping named like one of s
 
 from simbench.judgements.answers import odd_one_out, triplets, votes
 from simbench.judgements.derived import LABEL_SAMPLE, labels, matrix, ratings
-from simbench.judgements.formats import read_table
 from simbench.judgements.graph import consolidate
 from simbench.judgements.ranked import rankings, rankings_from_votes
-from simbench.judgements.table import Table
+from simbench.tables.formats import read_table
+from simbench.tables.table import Table
 
 __all__ = [
     "LABEL_SAMPLE",

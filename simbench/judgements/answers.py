@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simbench.core.constraints import Constraints
+from simbench.data.constraints import Constraints
 from simbench.judgements import graph
 from simbench.judgements.building import Groups, amounts, assemble, item_rows, require_room
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simbench.core.constraints import DERIVED_GROUPINGS, Constraints
-from simbench.core.errors import SimbenchError
-from simbench.core.limits import MAX_CONSTRAINTS
-from simbench.core.types import Array, Indices
+from simbench.base.errors import SimbenchError
+from simbench.base.limits import MAX_CONSTRAINTS
+from simbench.base.types import Array, Indices
+from simbench.data.constraints import DERIVED_GROUPINGS, Constraints
 
 Groups = Mapping[str, Any] | None
 RESERVED = ("odd_one_out", "ranking", "item", *DERIVED_GROUPINGS)

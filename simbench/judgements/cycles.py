@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simbench.core.types import Array, Indices, Mask
+from simbench.base.types import Array, Indices, Mask
 
 # Below this many edges, the interpreter finishes before numba has compiled.
 COMPILE_FROM = 5_000

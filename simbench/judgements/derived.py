@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simbench.core.constraints import Constraints, codes
-from simbench.core.errors import SimbenchError, unknown
-from simbench.core.types import Array, Indices, Mask
+from simbench.base.errors import SimbenchError, unknown
+from simbench.base.types import Array, Indices, Mask
+from simbench.data.constraints import Constraints, codes
 from simbench.judgements.building import (
     Groups,
     assemble,

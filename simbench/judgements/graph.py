@@ -6,8 +6,8 @@ cycle is a set of constraints that no distance can satisfy.
 
 import numpy as np
 
-from simbench.core.constraints import Constraints
-from simbench.core.types import Array
+from simbench.base.types import Array
+from simbench.data.constraints import Constraints
 from simbench.judgements.cycles import feedback_edges
 
 

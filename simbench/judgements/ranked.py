@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simbench.core.constraints import Constraints
-from simbench.core.errors import SimbenchError
-from simbench.core.types import Indices, Mask
+from simbench.base.errors import SimbenchError
+from simbench.base.types import Indices, Mask
+from simbench.data.constraints import Constraints
 from simbench.judgements.answers import ODD_LAST
 from simbench.judgements.building import Groups, amounts, assemble, item_rows, ordered_pairs
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simbench.core.data import load_data
-from simbench.core.dataset import Frames
-from simbench.core.errors import SimbenchError, located, unknown
-from simbench.core.fingerprint import Fingerprints
-from simbench.core.plan import make_plan
+from simbench.base.errors import SimbenchError, located, unknown
 from simbench.core.study import Algorithm, SpecSource, Study, load_study
-from simbench.core.transforms import apply
-from simbench.core.tuning import fit_algorithm
+from simbench.data.dataset import Frames
+from simbench.engine.fingerprint import Fingerprints
+from simbench.engine.plan import make_plan
+from simbench.engine.tuning import fit_algorithm
+from simbench.features.data import load_data
+from simbench.features.transforms import apply
 from simbench.models.inputs import Input
 from simbench.models.model import Model
 

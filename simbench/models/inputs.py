@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from simbench.core.dataset import Block, Frames
-from simbench.core.errors import SimbenchError, located, suggest, unknown
-from simbench.core.types import Array
-from simbench.judgements import Table
+from simbench.base.errors import SimbenchError, located, suggest, unknown
+from simbench.base.types import Array
+from simbench.data.dataset import Block, Frames
+from simbench.tables import Table
 
 
 class Input(NamedTuple):

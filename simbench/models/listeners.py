@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from simbench.core.errors import SimbenchError, located
-from simbench.core.plan import make_plan
-from simbench.core.space import Space
+from simbench.base.errors import SimbenchError, located
+from simbench.base.types import Array
 from simbench.core.study import SpecSource, load_study
-from simbench.core.tuning import fit_algorithm
-from simbench.core.types import Array
+from simbench.data.space import Space
+from simbench.engine.plan import make_plan
+from simbench.engine.tuning import fit_algorithm
 from simbench.models.building import pick
 
 EVERYONE = "(everyone)"

@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from simbench.core.dataset import Block
-from simbench.core.distances import Mahalanobis, WeightedFacets
-from simbench.core.errors import SimbenchError, suggest
-from simbench.core.facets import Facets, lay_out
-from simbench.core.pairs import PairFunction, Pairs, squared_differences
+from simbench.base.errors import SimbenchError, suggest
+from simbench.base.types import Array, Indices
 from simbench.core.plugin import Plugin
-from simbench.core.space import Space
 from simbench.core.study import FeatureSet
-from simbench.core.transforms import Blocks, apply
-from simbench.core.types import Array, Indices
+from simbench.data.dataset import Block
+from simbench.data.distances import Mahalanobis, WeightedFacets
+from simbench.data.pairs import PairFunction, Pairs, squared_differences
+from simbench.data.space import Space
+from simbench.features.facets import Facets, lay_out
+from simbench.features.transforms import Blocks, apply
 from simbench.models.inputs import Input, as_blocks
 from simbench.models.weights import read_weights, weights_table
 

@@ -12,15 +12,15 @@ from typing import IO, Any, get_args
 
 import numpy as np
 
-from simbench.core.distances import Mahalanobis, WeightedFacets
-from simbench.core.errors import SimbenchError, located
-from simbench.core.facets import Facets, Part
-from simbench.core.files import replacing
-from simbench.core.formats import FORMAT_VERSION, check_version
-from simbench.core.pairs import squared_differences
+from simbench.base.errors import SimbenchError, located
+from simbench.base.files import replacing
+from simbench.base.formats import FORMAT_VERSION, check_version
 from simbench.core.plugin import Plugin, annotation
 from simbench.core.registry import installed
 from simbench.core.study import FeatureSet, Step
+from simbench.data.distances import Mahalanobis, WeightedFacets
+from simbench.data.pairs import squared_differences
+from simbench.features.facets import Facets, Part
 from simbench.models.inputs import Input
 from simbench.models.model import Model
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simbench.core.distances import Mahalanobis, WeightedFacets
-from simbench.core.errors import SimbenchError, located, suggest
-from simbench.judgements import read_table
+from simbench.base.errors import SimbenchError, located, suggest
+from simbench.data.distances import Mahalanobis, WeightedFacets
+from simbench.tables import read_table
 
 
 def weights_table(distance: Any, facets: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:

@@ -14,8 +14,8 @@ from simbench.analysis.agreement import by_margin
 from simbench.analysis.results import Results, Source, opened
 from simbench.analysis.standing import standing
 from simbench.analysis.weights import state
-from simbench.core.errors import SimbenchError, unknown
-from simbench.core.files import replacing
+from simbench.base.errors import SimbenchError, unknown
+from simbench.base.files import replacing
 from simbench.report import curves, models, ranks
 
 MOST_PANELS = 9

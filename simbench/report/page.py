@@ -15,8 +15,8 @@ from simbench.analysis.merging import sources
 from simbench.analysis.notes import cautions, counted, failures
 from simbench.analysis.results import METRICS, Results, Source, opened
 from simbench.analysis.standing import standing
-from simbench.core.errors import SimbenchError
-from simbench.core.files import cache_folder, replacing
+from simbench.base.errors import SimbenchError
+from simbench.base.files import cache_folder, replacing
 from simbench.report.answer import board, finding
 from simbench.report.figures import VEGA_LITE, sections
 from simbench.report.text import p_value, percent

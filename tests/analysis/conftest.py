@@ -4,9 +4,9 @@ import xarray as xr
 
 import simbench
 from simbench.analysis.results import Results
-from simbench.core.assemble import assemble
-from simbench.core.plan import make_plan
 from simbench.core.study import load_study
+from simbench.engine.assemble import assemble
+from simbench.engine.plan import make_plan
 
 
 @pytest.fixture(scope="session")

@@ -1,1 +1,9 @@
 """Datasets: items, their features and the judgements on them."""
+
+MODULES = {
+    "tables": "tables",
+    "simulated": "simulated",
+    "magnatagatune": "magnatagatune",
+    "magnatagatune_raw": "magnatagatune-raw",
+    "things": "things",
+}

@@ -1,1 +1,3 @@
 """Facets: single aspects in which two items differ."""
+
+MODULES = {"distances": "absolute squared euclidean manhattan cosine jaccard mismatch"}

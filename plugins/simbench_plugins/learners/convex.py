@@ -1,14 +1,13 @@
 """Any mix of loss, penalty, shape and bounds, stated in cvxpy. Slow, but independent of the other solvers."""
 
 import warnings
-from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveFloat
 
-from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets, require_memory, suggest
+from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets, find_all, require_memory
 from simbench_plugins.learners.priors import Prior, prior_factor, prior_weights
 
 Bounds = dict[str, float]
@@ -83,9 +82,9 @@ def convex(
     trace = cp.sum(diagonal) if full or nonnegative else cp.norm1(diagonal)
     penalties = {"frobenius": cp.sum_squares(W - centre) / 2, "trace": trace, "none": 0}
     rules = [cp.sum(diagonal) == len(names)] if normalise else []
-    rules += [diagonal[_named(pattern, names)] >= value for pattern, value in lower.items()]
-    rules += [diagonal[_named(pattern, names)] <= value for pattern, value in upper.items()]
-    rules += [diagonal[_named(pattern, names)] == value for pattern, value in fixed.items()]
+    rules += [diagonal[find_all("facet", [pattern], names)] >= value for pattern, value in lower.items()]
+    rules += [diagonal[find_all("facet", [pattern], names)] <= value for pattern, value in upper.items()]
+    rules += [diagonal[find_all("facet", [pattern], names)] == value for pattern, value in fixed.items()]
     problem = cp.Problem(cp.Minimize(penalties[penalty] / loss_unit + costs @ losses[loss]), rules)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # `converged` says if it is inaccurate
         problem.solve(solver=solver or (cp.SCS if full and len(names) > 60 else cp.CLARABEL))
@@ -100,12 +99,3 @@ def convex(
 
 def _scales(values: Array) -> Array:
     return np.maximum(np.sqrt((values**2).mean(axis=0)), 1)
-
-
-def _named(pattern: str, names: Any) -> list[int]:
-    found = [k for k, name in enumerate(names) if name == pattern] or [
-        k for k, name in enumerate(names) if fnmatchcase(name, pattern)
-    ]
-    if not found:
-        raise SimbenchError(f'there is no facet "{pattern}" to bound.{suggest(pattern, names)}')
-    return found

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 import simbench
 from simbench import SimbenchError
-from simbench.core.space import Space
+from simbench.data.space import Space
 from simbench_plugins.datasets.simulated import simulated, true_weights
 from simbench_plugins.learners.mlr import mlr
 from simbench_plugins.solvers.factored import Factored

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import simbench
-from simbench.core.plan import make_plan
 from simbench.core.plugin import Plugin
 from simbench.core.study import load_study
-from simbench.core.training import Training
+from simbench.data.training import Training
+from simbench.engine.plan import make_plan
 
 MEAN = {"mean": True, "C": 100}
 FULL = MEAN | {"shape": "full"}

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Literal
 
 import numpy as np
 
+import simbench
 from simbench import Array, Block, SimbenchError, require_memory
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.ids import folded
@@ -36,16 +36,8 @@ class Read:
 
 
 def matching(patterns: Iterable[str], names: Sequence[str]) -> list[int]:
-    """The places of the names that fit, in the patterns' order. Letter case does not matter."""
-    keys = [Table.key(name) for name in names]
-    found = (
-        place
-        for pattern in patterns
-        for wanted, glob in [(Table.key(pattern), re.sub(r"\s+", "_", pattern.strip().casefold()))]
-        for place, key in enumerate(keys)
-        if key == wanted or fnmatchcase(key, wanted if "[" not in glob else glob)
-    )
-    return list(dict.fromkeys(found))
+    """The places of the names that fit, in the patterns' order."""
+    return list(dict.fromkeys(place for pattern in patterns for place in simbench.matching(pattern, names)))
 
 
 def read_column(table: Table, column: int, reading: Reading | None, *, wanted: bool) -> Read:

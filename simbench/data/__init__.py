@@ -1,0 +1,1 @@
+"""What plugins see: datasets, constraints, folds, pairs, distances and training sets."""

@@ -1,0 +1,1 @@
+"""From a study to its cube: planning cells, running them, and scoring them."""

@@ -1,0 +1,187 @@
+"""From finished cells to the cube and its groups."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from simbench.base.formats import FORMAT_VERSION
+from simbench.base.hashing import digest
+from simbench.core.study import Algorithm
+from simbench.cube import DIMENSIONS, Details
+from simbench.data.constraints import Constraints
+from simbench.engine.audit import SHARES, describe_data, shared
+from simbench.engine.cell import Cell
+from simbench.engine.plan import Plan, Position
+from simbench.engine.scoring import SCORES
+
+Cells = Mapping[Position, Cell]
+
+
+def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
+    cube = _root(plan, cells)
+    last = len(plan.sizes) - 1
+    final = {position[:3]: cell for position, cell in cells.items() if position[3] == last and not cell.error}
+    by_algorithm: dict[int, dict[tuple[int, int], Cell]] = {}
+    for (a, s, f), cell in sorted(final.items()):
+        by_algorithm.setdefault(a, {})[s, f] = cell
+    outcomes = {
+        (sampling.name, metric): _outcomes(plan, s, metric, final)
+        for s, sampling in enumerate(plan.samplings)
+        for metric in ("accuracy", *plan.questions)
+    }
+    models = {plan.study.algorithms[a].label: _models(own, cube["repeat"].shape) for a, own in by_algorithm.items()}
+    constraints = _constraints(plan.constraints).assign(id=("item", _texts(plan.data.prepared.ids)))
+    raw = None if plan.constraints.raw is None else _constraints(plan.constraints.raw)
+    return cube, Details(constraints, raw, outcomes, {label: model for label, model in models.items() if model})
+
+
+def _texts(values: Sequence[str]) -> np.ndarray:
+    return np.array(list(values), dtype=object)
+
+
+def _root(plan: Plan, cells: Cells) -> xr.Dataset:
+    algorithms, samplings = plan.study.algorithms, plan.samplings
+    shape = (len(algorithms), len(samplings), max(len(each.folds) for each in samplings), len(plan.sizes))
+    arrays = {name: np.full((*shape, 2), np.nan) for name in (*SCORES, *plan.questions)}
+    arrays |= {name: np.full(shape, np.nan) for name in ("unused_accuracy", "fit_seconds", "converged")}
+    error, choice = np.full((2, *shape), "", dtype=object)
+    for position, cell in cells.items():
+        if cell.error:
+            error[position] = cell.error.replace("\0", " ").encode(errors="replace").decode()[:1000]
+            continue
+        choice[position] = algorithms[position[0]].candidates[cell.values["choice"]].choice
+        for name, array in arrays.items():
+            array[position] = cell.values[name]
+    arrays |= {"error": error, "choice": choice}
+    variables: dict[str, Any] = {name: (DIMENSIONS[: array.ndim], array) for name, array in arrays.items()}
+
+    folds = {name: np.full(shape[1:3], np.nan) for name in (*SHARES, "repeat")}
+    folds["fold_hash"] = np.full(shape[1:3], "", dtype=object)
+    for s, sampling in enumerate(samplings):
+        for f, fold in enumerate(sampling.folds):
+            facts = shared(plan.constraints, fold) | {"repeat": fold.repeat, "fold_hash": plan.fold_hashes[s][f]}
+            for name, value in facts.items():
+                folds[name][s, f] = value
+    variables |= {name: (("sampling", "fold"), array) for name, array in folds.items()}
+
+    coordinates = {
+        "algorithm": _texts([each.label for each in algorithms]),
+        "sampling": _texts([each.name for each in samplings]),
+        "fold": np.arange(shape[2]),
+        "size": list(plan.sizes),
+        "split": _texts(["train", "test"]),
+        "learner": ("algorithm", _texts([each.candidates[0].learner.name for each in algorithms])),
+        "features": ("algorithm", _texts([each.features for each in algorithms])),
+        "table": ("algorithm", _texts([each.table for each in algorithms])),
+        "options": ("algorithm", _texts([json.dumps(_fixed_options(each)) for each in algorithms])),
+        "grouping": ("sampling", _texts([each.folds[0].grouping for each in samplings])),
+        "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
+    }
+    return xr.Dataset(variables, coordinates, _attributes(plan, arrays["accuracy"]))
+
+
+def _fixed_options(algorithm: Algorithm) -> dict[str, Any]:
+    """The learner's options, but for those that are tuned."""
+    first, *others = (candidate.learner.written() for candidate in algorithm.candidates)
+    return {key: value for key, value in first.items() if key != "use" and all(o[key] == value for o in others)}
+
+
+def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
+    study = plan.study
+    spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=repr)
+    spec["dataset"] = study.dataset.written()
+    spec["samplings"] = {name: spec["samplings"].get(name, {}) | each.written() for name, each in plan.samplers.items()}
+    for algorithm in study.algorithms:
+        table = spec["algorithms"][algorithm.table]
+        options = algorithm.candidates[0].learner.written()
+        table |= {key: value for key, value in options.items() if key not in table["grid"] | table["tune"]}
+    for name in study.features.keys() & spec["features"].keys():
+        table, features = spec["features"][name], study.features[name]
+        for written, step in zip(
+            [*table["transforms"], *table["facets"].values()], [*features.transforms, *features.facets], strict=True
+        ):
+            written |= step.plugin.written()
+    blocks = {name: len(block.columns) for name, block in plan.data.loaded.items()}
+    texts = {
+        "spec": spec,
+        "data_hashes": plan.hashes,
+        "data_summary": describe_data(plan.data),
+        "blocks": blocks,
+        "versions": dict(sorted(plan.code.versions.items())),
+    }
+    return {
+        "format_version": FORMAT_VERSION,
+        "title": study.spec.title or study.stem,
+        "metric": study.spec.metric,
+        "data_hash": digest(plan.hashes),
+        "run_hash": digest(spec, plan.hashes, plan.fold_hashes, accuracy),
+    } | {name: json.dumps(value) for name, value in texts.items()}
+
+
+def _constraints(constraints: Constraints) -> xr.Dataset:
+    groups = np.array([constraints.group(name) for name in constraints.groups], dtype=np.int32)
+    return xr.Dataset(
+        {
+            "triplet": (("constraint", "role"), constraints.triplets.astype(np.int32)),
+            "weight": ("constraint", constraints.weights),
+            "group": (("group_name", "constraint"), groups.reshape(-1, len(constraints))),
+        },
+        {"role": _texts(["anchor", "near", "far"]), "group_name": np.array(list(constraints.groups), dtype=str)},
+        {"votes": int(constraints.votes), "derived": int(constraints.derived)},
+    )
+
+
+def _outcomes(plan: Plan, s: int, metric: str, final: Mapping[tuple[int, int, int], Cell]) -> xr.Dataset:
+    """One row per test constraint, or per test question, of each fold. `unit` is its group, or -1 for items."""
+    folds, constraints, kind = plan.samplings[s].folds, plan.constraints, plan.questions.get(metric)
+    asked = [fold.test if kind is None else kind.within(fold.test) for fold in folds]
+    question = np.concatenate(asked)
+    rows = question if kind is None else kind.representatives(question)
+    hit = np.full((len(plan.study.algorithms), len(rows)), np.nan, dtype=np.float32)
+    ends = np.cumsum([len(each) for each in asked])
+    for (a, sampling, f), cell in final.items():
+        if sampling == s:
+            hit[a, ends[f] - len(asked[f]) : ends[f]] = cell.arrays[f"outcomes.{metric}"]
+    grouping = folds[0].grouping
+    columns = {
+        "question": question,
+        "constraint": rows,
+        "test_fold": np.repeat(np.arange(len(folds)), [len(each) for each in asked]),
+        "unit": np.full(len(rows), -1) if grouping == "item" else constraints.group(grouping)[rows],
+    }
+    variables: dict[str, Any] = {name: ("row", values.astype(np.int32)) for name, values in columns.items()}
+    variables["weight"] = ("row", (kind or constraints).weights[question])
+    labels = _texts([each.label for each in plan.study.algorithms])
+    return xr.Dataset(variables | {"hit": (("algorithm", "row"), hit)}, {"algorithm": labels})
+
+
+def _models(cells: Mapping[tuple[int, int], Cell], shape: tuple[int, ...]) -> xr.Dataset:
+    """Each state array by sampling and fold, padded with NaN. Facet weights and factors of W carry their names."""
+    model = xr.Dataset()
+    names = {name: None for cell in cells.values() for name in cell.arrays if name.startswith("model.")}
+    for k, key in enumerate(names):
+        name = key.removeprefix("model.")
+        held = {place: cell for place, cell in cells.items() if key in cell.arrays}
+        ndim = next(iter(held.values())).arrays[key].ndim
+        held = {place: cell for place, cell in held.items() if cell.arrays[key].ndim == ndim}
+        name = name if name.isidentifier() and name not in (*DIMENSIONS, "facet", "column", "rank") else f"state_{k}"
+        dims = [f"{name}_{axis}" for axis in range(ndim)]
+        extent = list(np.max([cell.arrays[key].shape for cell in held.values()], axis=0))
+        labelled = {("weights", 1): ["facet"], ("factor", 2): ["column", "rank"]}.get((name, ndim))
+        position: dict[str, int] = {}
+        if labelled and all(len(cell.arrays[key]) == len(cell.values[f"{labelled[0]}s"]) for cell in held.values()):
+            labels = dict.fromkeys(label for cell in held.values() for label in cell.values[f"{labelled[0]}s"])
+            position, dims, extent[0] = {label: i for i, label in enumerate(labels)}, labelled, len(labels)
+            model.coords[dims[0]] = _texts(list(labels))
+        stacked = np.full((*shape, *extent), np.nan)
+        for place, cell in held.items():
+            index: list[Any] = [slice(length) for length in cell.arrays[key].shape]
+            if position:
+                index[0] = [position[label] for label in cell.values[f"{dims[0]}s"]]
+            stacked[place + (...,)][tuple(index)] = cell.arrays[key]  # noqa: RUF005
+        if stacked.size:
+            model[name] = ("sampling", "fold", *dims), stacked
+    return model

@@ -1,0 +1,62 @@
+"""One fit on arrays, without a spec."""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
+
+from simbench.base.errors import SimbenchError
+from simbench.core.plugin import Plugin
+from simbench.data.constraints import Constraints
+from simbench.data.distances import Fitted, Standalone
+from simbench.data.space import Space, checked_vectors
+from simbench.data.training import Training
+
+# Between these operation counts, NumPy's and SciPy's thread pools cost each other more than they gain.
+TOO_SMALL_TO_THREAD, SMALL_FOR_THREADS = 2e5, 1e10
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, so it is repeated only when the number of modules has changed."""
+    return ThreadpoolController()
+
+
+def training(X: ArrayLike, triplets: ArrayLike, weights: ArrayLike | None = None, seed: int = 0) -> Training:
+    """What a learner would be given for these arrays. A data frame's columns name the facets."""
+    constraints = Constraints(triplets, weights)
+    vectors = checked_vectors(X, constraints)
+    if not constraints.weights.any():
+        raise SimbenchError("all weights are 0, so there is nothing to learn from.")
+    names = list(map(str, getattr(X, "columns", range(vectors.shape[1]))))
+    space = Space(vectors, constraints, columns=names, facet_names=names)
+    return Training(space, np.arange(len(constraints)), constraints.weights.copy(), seed=seed)
+
+
+def fit(
+    name: str | Callable[..., Any],
+    X: ArrayLike,
+    triplets: ArrayLike,
+    weights: ArrayLike | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Any:
+    """Fit a learner on items × columns and rows of (anchor, near, far). `weights` count in full.
+
+    The result is the learner's distance. It has `.weights` (a vector, or the matrix W) and `.score(X, triplets)`, and
+    called with two arrays of vectors it gives their squared distances.
+    """
+    learner = Plugin("learner", name, options).check("")
+    learner.load()
+    train = training(X, triplets, weights, seed)
+    small = SMALL_FOR_THREADS > len(train) * len(train.columns) ** 2 > TOO_SMALL_TO_THREAD
+    with _thread_pools(len(sys.modules)).limit(limits=1) if small else nullcontext():
+        distance = learner(train, np.random.default_rng(seed))
+    result = distance if isinstance(distance, Standalone) else Fitted(distance)
+    result.columns = getattr(X, "columns", None)
+    return result

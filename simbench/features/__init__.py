@@ -1,0 +1,1 @@
+"""From a dataset's blocks to the vectors and facets that learners get."""

@@ -1,0 +1,91 @@
+"""Cells to numbers, written with decimal points or decimal commas."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simbench.base.types import Array, Mask
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+MISSING = r"(?i)^(|na|n/a|n\.a\.|#n/a|<na>|nan|null|none|[-–—.?])$"
+# Other ways to write a number, and the plain way: minus signs, apostrophes, currencies and accountants' negatives.
+SPELLINGS = (("[−–]", "-"), ("’", "'"), (" ?[$€£¥] ?", ""), (r"^\((.+)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1"))
+EITHER = "either"
+GROUPING = {".": ",", ",": "."}
+NUMBER = {
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)? ?%?$"
+    for mark, group in GROUPING.items()
+}
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Any cells as text, a missing one as ""."""
+    return cells.cast("string").fill_null("")
+
+
+def filled(cells: pa.Array) -> Mask:
+    """Which cells are not empty."""
+    import pyarrow.compute as pc
+
+    return _mask(pc.not_equal(cells, "") if cells.type == "string" else pc.invert(cells.is_null(nan_is_null=True)))
+
+
+def decimal_mark(columns: Sequence[pa.Array]) -> str | None:
+    """The decimal mark that the cells leave no doubt about: 1,5 and 0,125 settle it, and 1,125 does not."""
+    import pyarrow as pa
+
+    point, comma = _readable(pa.chunked_array([cells for cells in columns if cells.type == "string"], "string"))
+    sure = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]
+    return sure[0] if len(sure) == 1 else None
+
+
+def parse(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
+    """The numbers, which cells are neither a number nor missing, and which could be read as two different numbers.
+
+    mark: the decimal mark for such cells, unless the others in the column settle it. Without one, 1.250 has a
+        decimal point and 1,250 is unclear; with EITHER, both are unclear.
+    """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if mark in (".", None) or cells.type != "string":
+        with suppress(pa.ArrowInvalid):
+            values = _floats(cells)
+            return np.where(np.isinf(values), np.nan, values), np.isinf(values), np.zeros(len(cells), dtype=bool)
+    encoded = cells.dictionary_encode()
+    texts = pc.utf8_normalize(encoded.dictionary, "NFKC")
+    for pattern, plain in SPELLINGS:
+        texts = pc.replace_substring_regex(texts, pattern, plain)
+    point, comma = _readable(texts)
+    mark = decimal_mark([texts]) or mark
+    readings = []
+    for decimal, readable in ((".", point), (",", comma)):
+        digits = pc.replace_substring_regex(pc.if_else(readable, texts, None), f"[{GROUPING[decimal]} '%]", "")
+        readings.append(_floats(pc.replace_substring(digits, ",", ".")))
+    doubted = _mask(pc.match_substring_regex(texts, "[.,]" if mark == EITHER else ","))
+    unclear = point & comma & doubted & (mark in (None, EITHER))
+    values = np.where(comma & (~point | (mark == ",")), readings[1], readings[0])
+    values = np.where(np.isinf(values), np.nan, values) / np.where(_mask(pc.ends_with(texts, "%")), 100, 1)
+    other = np.isnan(values) & ~_mask(pc.match_substring_regex(texts, MISSING))
+    rows = encoded.indices.to_numpy()
+    return values[rows], other[rows], unclear[rows]
+
+
+def _readable(texts: pa.Array) -> list[Mask]:
+    import pyarrow.compute as pc
+
+    return [_mask(pc.match_substring_regex(texts, pattern)) for pattern in NUMBER.values()]
+
+
+def _floats(cells: pa.Array) -> Array:
+    return cells.cast("float64", safe=False).to_numpy(zero_copy_only=False)
+
+
+def _mask(flags: pa.Array) -> Mask:
+    return flags.to_numpy(zero_copy_only=False)

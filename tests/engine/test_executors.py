@@ -1,0 +1,111 @@
+"""The same jobs on other executors, and on a real Dask cluster on loopback."""
+
+import json
+import multiprocessing
+import os
+import shutil
+import socket
+import subprocess
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import xarray as xr
+
+from simbench import SimbenchError
+
+LEARNER = """
+import pathlib, time
+import simbench
+
+def mine(train, rng, *, power: float):
+    from helper import weights
+
+    if pathlib.Path("hold").exists():
+        pathlib.Path("holding").touch()
+        time.sleep(600)
+    return simbench.WeightedFacets(weights(rng) ** power)
+"""
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+@pytest.fixture
+def study(spec, write):
+    write("study/mine.py", LEARNER)
+    write("study/helper.py", "def weights(rng):\n    return rng.random(6)")
+    algorithms = {"a": {"use": "mine.py:mine", "grid": {"power": [1, 2, 3]}}}
+    return write("study/study.yaml", json.dumps(spec(algorithms, sizes=[20, "all"])))
+
+
+def test_thread_and_process_pools_give_the_local_accuracies(study, run):
+    local = run(study).accuracy
+    with ThreadPoolExecutor(2) as pool:
+        assert run(study, "threads", executor=pool).accuracy.equals(local)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        for out in ("processes", "again"):
+            assert run(study, out, executor=pool).accuracy.equals(local)
+
+
+def test_an_executor_that_is_shut_down_is_a_clear_error(study, run):
+    pool = ThreadPoolExecutor(1)
+    pool.shutdown()
+    with pytest.raises(SimbenchError, match="executor"):
+        run(study, executor=pool)
+
+
+def test_a_worker_with_other_versions_makes_no_result(spec, run, write, install):
+    install("extra", "")
+    write("mine.py", "import extra, simbench\ndef mine(train, rng): return simbench.WeightedFacets([1] * 6)")
+
+    class Elsewhere(ProcessPoolExecutor):
+        def submit(self, *arguments):
+            install("extra", "", "2.0")
+            return super().submit(*arguments)
+
+    with Elsewhere(1, multiprocessing.get_context("spawn")) as pool, pytest.warns(match="extra 2.0, not 1.0"):
+        assert run(spec({"a": "mine.py:mine"}), executor=pool).accuracy.isnull().all()
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(study, cli, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("simbench.engine.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        status, output = cli(study, "--scheduler", address)
+    assert status == 1
+    assert output.startswith(f"no Dask scheduler answers at {address}")
+
+
+def test_a_cluster_gives_the_local_accuracies_without_shared_files_and_despite_a_kill(study, run, write, start, wait):
+    distributed = pytest.importorskip("distributed")
+    local = run(study).accuracy
+    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    start("-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", "scheduler.json", **QUIET)
+    file = Path("scheduler.json")
+    wait(lambda: file.exists() and file.read_text().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+
+    def worker(name):
+        Path(name).mkdir(exist_ok=True)
+        return start("-m", "dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny", cwd=name, **QUIET)
+
+    # The files go once the run has begun, before any worker exists.
+    shutil.copytree("study", "gone")
+    command = start("-m", "simbench", "gone/study.yaml", "--out", "command", "--scheduler", address)
+    assert "no workers yet" in command.stdout.readline()
+    assert "12 to fit" in command.stdout.readline()
+    shutil.rmtree("gone")
+    doomed, _ = worker("first"), worker("second")
+    output = command.communicate(timeout=120)[0]
+    assert command.returncode == 0, output
+    assert xr.load_dataset("command/cube.nc").accuracy.equals(local)
+
+    with distributed.Client(address, set_as_default=False) as client, ThreadPoolExecutor(1) as thread:
+        client.wait_for_workers(2)
+        write("first/hold", "")
+        running = thread.submit(run, study, "python", executor=client.get_executor())
+        wait(Path("first/holding").exists)
+        doomed.kill()
+        assert running.result(120).accuracy.equals(local)
+        assert list(client.run(os.getcwd).values()) == [str(Path("second").resolve())]
