@@ -40,7 +40,7 @@ def main() -> None:
 
     plan = make_plan(load_study(SPECS / "things.toml"))
     fold = plan.samplings[0].folds[0]
-    space = plan.data.prepared.space("clip", fold.train)[0]
+    space = plan.fitted("clip", fold.train)[1]
     train, test = (Training(space, part, np.ones(len(part))) for part in (fold.train, fold.test))
     warnings.simplefilter("ignore")
     header(f"THINGS, {len(train):,} constraints", "time", "test constraints satisfied")

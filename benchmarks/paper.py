@@ -38,7 +38,7 @@ class OnFacets(Race):
 def first_fold() -> tuple[dict[str, Space], Any]:
     plan = make_plan(load_study(SPECS / "ismir2012.toml"))
     rows = plan.samplings[1].folds[0].train
-    return {name: plan.data.prepared.space(name, rows)[0] for name in plan.study.features}, rows
+    return {name: plan.fitted(name, rows)[1] for name in plan.study.features}, rows
 
 
 def main() -> None:

@@ -71,7 +71,12 @@ def read_cube(source: CubeSource) -> xr.Dataset:
     if "format_version" not in cube.attrs:
         raise SimbenchError(f"{name} is not a simbench cube.")
     check_version(cube.attrs["format_version"], name)
-    return cube
+    return _from_format_1(cube) if cube.attrs["format_version"] == 1 else cube
+
+
+def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
+    """That format had no traits, and two baselines."""
+    return cube.assign_coords(baseline=cube["learner"].isin(["euclidean", "random"]))
 
 
 def read_details(cube: xr.Dataset) -> Details:

@@ -25,7 +25,7 @@ def run(
 
     spec: a file, the name of a shipped spec, or a dict.
     out: the folder for cube.nc and the cache; by default results/<the spec's stem>.
-    jobs: how many worker processes; by default one per core.
+    jobs: how many worker processes; by default one per core. With 0, cells run in this process, without timeouts.
     fresh: fit every cell again, whatever the cache holds.
     executor: where to run instead, such as a Dask client or its executor.
     report: write report.html too. One that is already there is always brought up to date.

@@ -8,14 +8,14 @@ import numpy as np
 
 from simbench.base.errors import describe
 from simbench.base.hashing import digest
-from simbench.core.plugin import Plugin
+from simbench.core.plugin import Plugin, bind_now
+from simbench.core.states import restore, state_of
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset, Frames
+from simbench.data.distances import as_distance
+from simbench.data.folds import checked_fold
 from simbench.data.pairs import Pairs
-from simbench.data.space import Space
 from simbench.engine.fit import training
-from simbench.engine.plan import checked_fold
-from simbench.models.storage import restore, state_of
 
 Subject = str | Callable[..., Any]
 
@@ -25,7 +25,7 @@ def check_learner(learner: Subject, /, **options: Any) -> None:
 
     It is tried on a plain problem, one constraint, 13 constraints on 197 columns, constant columns and identical items.
     """
-    plugin = Plugin("learner", learner, options).check("")
+    plugin = bind_now("learner", learner, options)
     for case, X, triplets in _problems():
         with _case(plugin, case):
             pairs = Pairs(X, triplets[:, [0, 0]].ravel(), triplets[:, 1:].ravel())
@@ -34,24 +34,24 @@ def check_learner(learner: Subject, /, **options: Any) -> None:
                 train = training(X, triplets)
                 inputs = [X, train.vectors, train.triplets, train.weights, train.margins]
                 with _unchanged(inputs):
-                    distance = plugin(train, np.random.default_rng(0))
-                    results.append(Space.measure(distance, pairs))
-            _expect(np.array_equal(results[0], results[1]), "the same seed gave different distances")
-            if hasattr(distance, "state"):
-                again = Space.measure(_restored(plugin, distance), pairs)
-                _expect(np.allclose(again, results[0]), "its state gives other distances")
+                    distance = as_distance(plugin(train, np.random.default_rng(0)))
+                    results.append(distance.measure(pairs))
+            _expect(np.array_equal(results[0], results[1], equal_nan=True), "the same seed gave different distances")
+            if distance.state() is not None:
+                again = as_distance(_restored(plugin, distance)).measure(pairs)
+                _expect(np.allclose(again, results[0], equal_nan=True), "its state gives other distances")
 
 
 def check_transform(transform: Subject, /, **options: Any) -> None:
     """The same seed gives the same output, finite and with one row per item, and the inputs stay as they were."""
-    plugin = Plugin("transform", transform, options).check("")
+    plugin = bind_now("transform", transform, options)
     for case, X, _ in _problems():
         with _case(plugin, case), _unchanged([X]):
             values: Any = X
-            if plugin.has("frames"):
+            if plugin.traits.frames:
                 frames = [np.resize(row, (3 + k, 12)) for k, row in enumerate(X)]
                 values = Frames(frames, [f"bin{k}" for k in range(12)], np.arange(len(X)) % 12)
-            seen = values if plugin.has("per_item") else X[:25]
+            seen = values if plugin.traits.per_item else X[:25]
             fitted, again = (plugin(seen, np.random.default_rng(0)) for _ in range(2))
             output = _array(fitted(values))
             _expect(output.ndim == 2 and len(output) == len(X), f"it gave the shape {output.shape}")
@@ -63,7 +63,7 @@ def check_transform(transform: Subject, /, **options: Any) -> None:
 
 def check_facet(facet: Subject, /, **options: Any) -> None:
     """Distances are finite, not negative, symmetric, 0 for identical items, and depend on their own pair alone."""
-    plugin = Plugin("facet", facet, options).check("")
+    plugin = bind_now("facet", facet, options)
     for case, X, _ in _problems():
         left, right = X[:15].copy(), X[15:].copy()
         left[:2] = right[0] = 0
@@ -78,7 +78,7 @@ def check_facet(facet: Subject, /, **options: Any) -> None:
 
 def check_sampler(sampler: Subject, /, **options: Any) -> None:
     """The same seed gives the same folds, whose sides are disjoint and keep whole what the fold says they do."""
-    plugin = Plugin("sampler", sampler, options).check("")
+    plugin = bind_now("sampler", sampler, options)
     rng = np.random.default_rng(0)
     triples = np.array([10 * (k % 30) + rng.choice(10, 3, replace=False) for k in range(600)])
     triplets = np.vstack([triples, triples[:, [1, 0, 2]]])
@@ -98,7 +98,7 @@ def check_sampler(sampler: Subject, /, **options: Any) -> None:
 
 def check_dataset(dataset: Subject, /, **options: Any) -> None:
     """Two loads agree, every block and label has a row per item, and each constraint names three different items."""
-    plugin = Plugin("dataset", dataset, options).check("")
+    plugin = bind_now("dataset", dataset, options)
     with _case(plugin, "its data"):
         contents = []
         for _ in range(2):
@@ -128,7 +128,7 @@ def _array(output: Any) -> np.ndarray:
 
 
 def _restored(plugin: Plugin, fitted: Any) -> Any:
-    return restore(plugin, type(fitted).__name__, state_of(plugin, fitted))
+    return restore(plugin, *state_of(plugin, fitted))
 
 
 def _expect(condition: Any, complaint: str) -> None:

@@ -32,9 +32,9 @@ def test_a_model_of_format_1_gives_its_distances(name):
 
 def test_a_newer_format_is_refused(cli):
     with np.load(STORED / "mlr.npz") as file:
-        np.savez("model.npz", **dict(file) | {"format_version": 2})
+        np.savez("model.npz", **dict(file) | {"format_version": 3})
     with netCDF4.Dataset("cube.nc", "w") as cube:
-        cube.format_version = 2
+        cube.format_version = 3
     for arguments in (["neighbours", "model.npz", "song0"], ["show", "cube.nc"]):
         status, printed = cli(*arguments)
-        assert status == 1 and "format version 2" in printed and "Upgrade simbench" in printed
+        assert status == 1 and "format version 3" in printed and "Upgrade simbench" in printed

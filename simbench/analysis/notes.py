@@ -89,7 +89,7 @@ def failures(cube: xr.Dataset) -> list[tuple[str, str]]:
 
 def cautions(cube: xr.Dataset, metric: str) -> list[str]:
     """A baseline below chance, fits that did not converge, and folds that have no score though they did not fail."""
-    notes, baseline = [], cube["accuracy"].sel(split="test")[cube["learner"].values == "euclidean"]
+    notes, baseline = [], cube["accuracy"].sel(split="test")[cube["baseline"].values]
     if baseline.size and baseline.mean(["sampling", "fold", "size"]).max() < 0.45:
         notes.append("The baseline is below chance (50%). Are the judgements reversed? Check `higher` and `columns`.")
     if len(cells := _cells(cube["converged"], cube["converged"].values == 0)):

@@ -16,7 +16,6 @@ METRICS = {
     "ranking_accuracy": "rankings fully correct",
     "odd_one_out_accuracy": "odd ones out picked",
 }
-BASELINES = ("euclidean", "random")
 
 
 class Results:
@@ -42,8 +41,7 @@ class Results:
     @cached_property
     def baselines(self) -> list[str]:
         """The algorithms that learn nothing."""
-        pairs = zip(self.labels("algorithm"), self.labels("learner"), strict=True)
-        return [label for label, learner in pairs if learner.rpartition(":")[2] in BASELINES]
+        return self.cube["algorithm"].values[self.cube["baseline"].values].tolist()
 
     @cached_property
     def strictest_first(self) -> list[str]:

@@ -19,24 +19,24 @@ def check(spec: str, /) -> None:
     from simbench.engine.plan import make_plan
 
     plan = make_plan(study)
+    spaces = plan.try_features()
     print(f"{study.name} is valid.\n\nData")
-    for name, count in describe_data(plan.data).items():
+    for name, count in describe_data(plan.dataset).items():
         print(f"  {name}: {count:,}")
     print(f"  further columns and groupings: {', '.join(plan.constraints.groups) or 'none'}")
     print("\nFeatures")
-    for name, block in plan.data.loaded.items():
+    for name, block in plan.dataset.loaded().items():
         print(f"  block {name}: {_some(list(block.columns))}")
-    for name in plan.data.labels:
+    for name in plan.dataset.labels:
         print(f"  label {name}: shown beside items, not a feature")
-    for name in study.features:
-        space, _ = plan.data.prepared.space(name, plan.samplings[0].folds[0].train)
+    for name, space in spaces.items():
         print(f"  feature set {name}: {len(space.columns):,} columns, {len(space.facet_names):,} facets")
     print("\nSamplings")
     for sampling in plan.samplings:
         train, test = (_span([len(getattr(fold, side)) for fold in sampling.folds]) for side in ("train", "test"))
         shares = np.mean([list(shared(plan.constraints, fold).values()) for fold in sampling.folds], axis=0)
         print(
-            f"  {sampling.name}: {len(sampling.folds)} folds by {sampling.folds[0].grouping}, with {train} training "
+            f"  {sampling.name}: {len(sampling.folds)} folds by {sampling.design.unit}, with {train} training "
             f"and {test} test constraints\n    of the test constraints, {shares[0]:.0%} share a triple with training, "
             f"{shares[1]:.0%} a compared pair, {shares[2]:.0%} an item"
         )

@@ -25,6 +25,6 @@ def fit(spec: str, /, *, algorithm: str | None = None, out: Path | None = None) 
     model.save(out)
     if model.choice:
         print(f"Chosen on inner folds: {model.choice}")
-    if not getattr(model.fitted, "converged", True):
+    if not model.fitted.converged:
         print("The solver did not converge; this is the best model that it found.")
     print(f"Model: {out}")

@@ -28,7 +28,7 @@ def neighbours(
     code
         The spec's folder, if the model uses plugins from files there. They are run.
     """
-    from simbench.models.storage import load_model
+    from simbench.models.model import load_model
     from simbench.report.text import render
 
     loaded = load_model(model, code)

@@ -24,7 +24,7 @@ def run(
     out
         The folder for cube.nc, report.html and the cache. By default results/<the spec's name>.
     jobs
-        How many worker processes. By default one per core.
+        How many worker processes. By default one per core. With 0, cells run in this process, as for a debugger.
     fresh
         Fit every cell again, whatever the cache holds.
     scheduler
@@ -45,7 +45,7 @@ def run(
             client = stack.enter_context(connect(scheduler))
             if not client.nthreads():
                 print(f"The scheduler at {scheduler} has no workers yet. Waiting for one.", file=sys.stderr)
-        progress = stack.enter_context(_progress_bar())
+        progress = stack.enter_context(_progress_bar(shown=jobs != 0))
         cube = run_study(study, folder, jobs=jobs, fresh=fresh, executor=client, progress=progress)
 
     from simbench.cli.summary import print_summary
@@ -59,13 +59,14 @@ def run(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+def _progress_bar(shown: bool) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
     console = Console(stderr=True)
     columns = ("Fitting", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal)
+    hidden = not (shown and console.is_terminal)
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=hidden)
 
     def update(done: int, total: int) -> None:
         if not bar.task_ids:

@@ -20,7 +20,7 @@ def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None
         The spec's folder, if the model uses plugins from files there. They are run.
     """
     from simbench.base.files import replacing
-    from simbench.models.storage import load_model
+    from simbench.models.model import load_model
     from simbench.report.text import render
 
     loaded = load_model(model, code)

@@ -1,6 +1,7 @@
 """The five hooks. Each returns a mapping from a plugin's name to its function, or to "module:function"."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import pluggy
@@ -39,20 +40,27 @@ def simbench_learners() -> Offer:
     """Functions `(train, rng, *, options) -> Distance`."""
 
 
-def traits(
-    *, per_item: bool = False, frames: bool = False, missing: bool = False, drops_rest: bool = False
-) -> Callable[[Function], Function]:
-    """Mark a transform.
+@dataclass(frozen=True, kw_only=True)
+class traits:
+    """All that simbench knows of a plugin beside its options. Use it as a decorator.
 
-    per_item: it looks at one item alone, so it can run once per dataset instead of once per fold.
+    per_item: a transform looks at one item alone, so it can run once per dataset instead of once per fold.
     frames: it takes one block's `Frames` instead of an array, and returns `Frames` or an array. Implies `per_item`.
     missing: it accepts NaN, to fill it or to pass it on.
     drops_rest: the columns that it is not applied to leave the feature set.
+    squares: a facet is a sum of squared differences, so that weights on it give a Euclidean space.
+    baseline: a learner learns nothing.
+    default: given the constraints, whether a spec that names no plugin of this kind gets this one.
     """
-    marks = {"per_item": per_item or frames, "frames": frames, "missing": missing, "drops_rest": drops_rest}
 
-    def mark(function: Function) -> Function:
-        function.__dict__["simbench_traits"] = frozenset(name for name, held in marks.items() if held)
+    per_item: bool = False
+    frames: bool = False
+    missing: bool = False
+    drops_rest: bool = False
+    squares: bool = False
+    baseline: bool = False
+    default: Callable[[Any], bool] | None = None
+
+    def __call__(self, function: Function) -> Function:
+        function.__dict__["simbench_traits"] = replace(self, per_item=self.per_item or self.frames)
         return function
-
-    return mark

@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 
 from simbench.base.errors import SimbenchError, located, suggest
 from simbench.base.hashing import digest
-from simbench.core import local_files, registry
+from simbench.core import hooks, local_files, registry
 from simbench.core.validation import key_path, validate
 
 ARGUMENTS = {
@@ -57,12 +57,16 @@ def options_of(function: Callable[..., Any]) -> dict[str, FieldInfo]:
 
 @dataclass
 class Plugin:
-    """`use` and `given` are as the spec wrote them, so a worker can bind the plugin again for itself."""
+    """`use` and `given` are as the spec wrote them, so a worker can bind the plugin again for itself.
+
+    copies: in a worker, the folder with its copies of the run's files.
+    """
 
     kind: str
     use: str | Callable[..., Any]
     given: Mapping[str, Any] = field(default_factory=dict)
     folder: Path = field(default_factory=Path.cwd)
+    copies: Path | None = None
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments, **self.options)
@@ -97,7 +101,7 @@ class Plugin:
 
     @cached_property
     def function(self) -> Callable[..., Any]:
-        return self.use if callable(self.use) else registry.find(self.kind, self.use, self.folder)
+        return self.use if callable(self.use) else registry.find(self.kind, self.use, self.folder, self.copies)
 
     @property
     def name(self) -> str:
@@ -113,8 +117,15 @@ class Plugin:
         _import_ahead(self.function)
         self.options  # noqa: B018
 
-    def has(self, trait: str) -> bool:
-        return trait in getattr(self.function, "simbench_traits", ())
+    @property
+    def traits(self) -> hooks.traits:
+        return getattr(self.function, "simbench_traits", None) or hooks.traits()
+
+    @property
+    def qualified(self) -> str:
+        """`use` with its package, so that a later plugin of the same name cannot take its place."""
+        use = str(self.use)
+        return use if ":" in use else f"{registry.installed().entries[self.kind][use][0].package}:{use}"
 
     @cached_property
     def _validated(self) -> BaseModel:
@@ -123,7 +134,7 @@ class Plugin:
     @cached_property
     def options(self) -> dict[str, Any]:
         """The validated options, defaults included, with paths made absolute."""
-        return self._values(lambda path: local_files.locate(self.folder / path.expanduser()))
+        return self._values(lambda path: local_files.locate(self.folder / path.expanduser(), self.copies))
 
     @cached_property
     def files(self) -> list[Path]:
@@ -146,6 +157,26 @@ class Plugin:
         fields = type(self._validated).model_fields
         named = {str(fields[key].alias) if key in fields else key: value for key, value in self._validated}
         return _map_paths(named, convert)
+
+
+def bind_now(kind: str, use: str | Callable[..., Any], options: Mapping[str, Any]) -> Plugin:
+    """A plugin that a Python caller names, as its file is at this moment."""
+    plugin = Plugin(kind, use, options)
+    if plugin.is_local:
+        local_files.forget(only_if_edited=True)
+    return plugin.check("")
+
+
+def defaults(kind: str, data: Any) -> dict[str, Plugin]:
+    """The installed plugins whose trait `default` holds for this data. One that does not import is no default."""
+    found: dict[str, Plugin] = {}
+    for name, entries in registry.installed().entries[kind].items():
+        for entry in entries:
+            plugin = Plugin(kind, f"{entry.package}:{name}")
+            with suppress(SimbenchError):
+                if plugin.traits.default and plugin.traits.default(data):
+                    found.setdefault(name, plugin)
+    return found
 
 
 @lru_cache(maxsize=256)

@@ -61,11 +61,11 @@ def installed() -> Registry:
     return registry
 
 
-def find(kind: str, use: str, folder: Path) -> Callable[..., Any]:
+def find(kind: str, use: str, folder: Path, copies: Path | None = None) -> Callable[..., Any]:
     """The function that `name`, `package:name` or `file.py:function` stands for."""
     origin, _, name = use.rpartition(":")
     if origin.endswith(".py"):
-        return local_files.load_function(folder / origin, name)
+        return local_files.load_function(folder / origin, name, copies)
     if use.endswith(".py"):
         raise SimbenchError(f'name the function too, as in "{use}:my_{kind}".')
     registry = installed()

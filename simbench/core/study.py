@@ -47,7 +47,7 @@ class FeatureSet:
     @property
     def per_item(self) -> Sequence[Step]:
         """The leading transforms that look at one item alone, and so run once per dataset."""
-        return list(itertools.takewhile(lambda step: step.plugin.has("per_item"), self.transforms))
+        return list(itertools.takewhile(lambda step: step.plugin.traits.per_item, self.transforms))
 
     @property
     def per_fold(self) -> Sequence[Step]:
@@ -66,13 +66,21 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Algorithm:
-    """The first candidate is the one taken when there are too few constraints to choose."""
+    """The first candidate is the one taken when there are too few constraints to choose.
+
+    only: a grouping and one of its values, to train on that group alone.
+    """
 
     label: str
     table: str
     features: str
     candidates: Sequence[Candidate]
     timeout: float | None
+    only: tuple[str, int] | None = None
+
+    @property
+    def is_baseline(self) -> bool:
+        return all(candidate.learner.traits.baseline for candidate in self.candidates)
 
 
 @dataclass(frozen=True)
@@ -148,7 +156,7 @@ def bind_features(table: FeaturesTable, where: str, folder: Path) -> FeatureSet:
     ]
     features = FeatureSet(where, table.blocks, transforms, facets)
     for late in features.per_fold:
-        if late.plugin.has("frames"):
+        if late.plugin.traits.frames:
             raise SimbenchError(
                 f"{late.where}: {late.plugin.name} works on frames, so list it before "
                 f"{features.per_fold[0].plugin.name}, which needs them summarised."

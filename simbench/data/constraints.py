@@ -1,7 +1,6 @@
 """Constraints with their groupings, and folds of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -171,18 +170,3 @@ def _checked_triplets(triplets: np.ndarray) -> Indices:
     if triplets.ndim != 2 or triplets.shape[1] != 3 or not whole or triplets.min() < 0:
         raise SimbenchError("triplets must be rows of three item indices (anchor, near, far), counted from 0.")
     return triplets.astype(np.int64, copy=False)
-
-
-@dataclass(frozen=True)
-class Fold:
-    """Rows of the constraints to train on and to test on.
-
-    grouping: what the split kept whole (see `Constraints.group`), or `item` if it held items out.
-        Growing subsets and inner folds do the same.
-    repeat: which pass over the data the fold belongs to.
-    """
-
-    train: Indices = field(repr=False)
-    test: Indices = field(repr=False)
-    grouping: str = "triple"
-    repeat: int = 0

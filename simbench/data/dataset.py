@@ -89,6 +89,9 @@ class Dataset:
                 f"a constraint names item index {self.constraints.n_items - 1}, but there are {len(self.ids)} items."
             )
 
+    def loaded(self) -> dict[str, Block | Frames]:
+        return {name: self.block(name) for name in self.blocks}
+
     def block(self, name: str) -> Block | Frames:
         """Load one block."""
         given = self.blocks[name]

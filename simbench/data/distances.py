@@ -1,34 +1,78 @@
-"""The stock distances. Any function from two arrays of item vectors to one number a row is a distance too."""
+"""The one type of distance, its stock kinds, and the adapter for whatever else a learner returns."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simbench.base.errors import SimbenchError
-from simbench.base.types import Array
+from simbench.base.types import Array, Indices, Mask
 from simbench.data.constraints import Constraints
-from simbench.data.pairs import Pairs
+from simbench.data.pairs import PairFunction, Pairs
 from simbench.data.space import Space, checked_vectors
 
-
-class Measure(Protocol):
-    """A distance that sees all pairs at once, to use the feature set's facets or to project each item only once."""
-
-    def over(self, pairs: Pairs) -> Array: ...
+Terms = tuple[Array | None, Array | None]
 
 
-Distance = Callable[[Array, Array], Array] | Measure
+class Distance:
+    """What a learner learned. A subclass needs only `over`.
 
+    draws: set if it stands for so many distances at once, whose scores are averaged.
+    weights, factor: facet weights or the matrix W, and the L of W = LLᵀ, where it has those.
+    columns: those of the data frame that `simbench.fit` was given.
+    """
 
-class Standalone:
-    """Use of a distance outside a benchmark, where the facets are the columns' squared differences."""
-
-    columns: Sequence[Any] | None = None  # those of the data frame that it was fitted on
+    converged = True
+    draws: int | None = None
+    weights: Any = None
+    factor: Any = None
+    columns: Sequence[Any] | None = None
 
     def over(self, pairs: Pairs) -> Array:
+        """Its value on each pair; with `draws`, one column for each."""
         raise NotImplementedError
+
+    def unknown(self, pairs: Pairs) -> Mask | None:
+        """The pairs that it can say nothing about. A constraint with such a pair is a tie."""
+        return None
+
+    def state(self) -> dict[str, Array] | None:
+        """Named arrays that its class takes as keywords, if it can be saved."""
+        return None
+
+    def terms(self, left: Array, right: Array, facets: PairFunction) -> Terms:
+        """What each facet and what each column adds to each pair's distance."""
+        return None, None if self.factor is None else (left - right) @ self.factor @ self.factor.T * (left - right)
+
+    def points(self, vectors: Array, items: Indices) -> Array | None:
+        """Coordinates whose Euclidean distances order pairs as it does, if there are any beside `factor`'s."""
+        return None
+
+    @property
+    def kind(self) -> str:
+        return type(self).__name__
+
+    def measure(self, pairs: Pairs) -> Array:
+        """`over`, checked, with NaN for the unknown pairs."""
+        values, unknown = np.asarray(self.over(pairs)), self.unknown(pairs)
+        if values.shape != ((len(pairs), self.draws) if self.draws else (len(pairs),)):
+            raise SimbenchError(f"the distances of {len(pairs)} pairs came back in the shape {values.shape}.")
+        if not np.isfinite(values if unknown is None else values[~unknown]).all():
+            raise SimbenchError("the distance gave NaN or infinite values.")
+        return values if unknown is None else np.where(unknown, np.nan, values.T).T
+
+    def __call__(self, left: ArrayLike, right: ArrayLike) -> Array:
+        """The distance from each row of `left` to the same row of `right`, which count as new items."""
+        both = np.broadcast_arrays(np.atleast_2d(self._in_order(left)), np.atleast_2d(self._in_order(right)))
+        vectors, rows = np.concatenate(both, dtype=float), np.arange(len(both[0]))
+        return self.measure(Pairs(vectors, rows, rows + len(rows), items=np.full(len(vectors), -1)))
+
+    def score(self, X: ArrayLike, triplets: ArrayLike) -> float:
+        """The share of triplets (anchor, near, far), as rows of X, that it satisfies."""
+        constraints = Constraints(triplets)
+        return float(Space(checked_vectors(self._in_order(X), constraints), constraints).judge(self).satisfied.mean())
 
     def _in_order(self, X: Any) -> Any:
         if self.columns is None or not hasattr(X, "columns") or list(X.columns) == list(self.columns):
@@ -37,19 +81,8 @@ class Standalone:
             raise SimbenchError(f'X lacks the column "{missing[0]}", which the distance was fitted on.')
         return X[list(self.columns)]
 
-    def __call__(self, left: ArrayLike, right: ArrayLike) -> Array:
-        """The distance from each row of `left` to the same row of `right`."""
-        both = np.broadcast_arrays(np.atleast_2d(self._in_order(left)), np.atleast_2d(self._in_order(right)))
-        rows = np.arange(len(both[0]))
-        return self.over(Pairs(np.concatenate(both, dtype=float), rows, rows + len(rows)))
 
-    def score(self, X: ArrayLike, triplets: ArrayLike) -> float:
-        """The share of triplets (anchor, near, far), as rows of X, that it satisfies."""
-        constraints = Constraints(triplets)
-        return float(Space(checked_vectors(self._in_order(X), constraints), constraints).judge(self).satisfied.mean())
-
-
-class WeightedFacets(Standalone):
+class WeightedFacets(Distance):
     """The weighted sum of facet distances (the 2012 paper, equation 3)."""
 
     def __init__(self, weights: ArrayLike, converged: bool = True) -> None:
@@ -64,8 +97,11 @@ class WeightedFacets(Standalone):
     def state(self) -> dict[str, Array]:
         return {"weights": self.weights}
 
+    def terms(self, left: Array, right: Array, facets: PairFunction) -> Terms:
+        return facets(left, right) * self.weights, None
 
-class Mahalanobis(Standalone):
+
+class Mahalanobis(Distance):
     """The squared distance (a − b)ᵀW(a − b), given W or a `factor` L (columns × rank) with W = LLᵀ."""
 
     def __init__(
@@ -76,9 +112,8 @@ class Mahalanobis(Standalone):
         self.factor: Array = _root(np.asarray(weights, dtype=float)) if factor is None else np.asarray(factor, float)
         self.converged = converged
 
-    @property
+    @cached_property
     def weights(self) -> Array:
-        """The matrix W."""
         return self.factor @ self.factor.T
 
     def over(self, pairs: Pairs) -> Array:
@@ -91,17 +126,31 @@ class Mahalanobis(Standalone):
         return {"factor": self.factor}
 
 
-class Fitted(Standalone):
-    """Any other distance, with the conveniences of the stock ones. Its own attributes show through."""
+class Adapted(Distance):
+    """A function of two arrays of vectors, or any object with `over`. Its own attributes show through."""
 
-    def __init__(self, distance: Distance) -> None:
-        self.distance = distance
+    def __init__(self, source: Any) -> None:
+        if not hasattr(source, "over") and not callable(source):
+            raise SimbenchError(f"a learner must return a distance, such as WeightedFacets, not {type(source)}.")
+        self.source = source
+        for name in ("over", "unknown", "state", "terms", "points", "converged", "draws", "weights", "factor"):
+            if hasattr(source, name):
+                setattr(self, name, getattr(source, name))
 
     def over(self, pairs: Pairs) -> Array:
-        return Space.measure(self.distance, pairs)
+        return pairs.map(self.source)
+
+    @property
+    def kind(self) -> str:
+        return type(self.source).__name__
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.__dict__.get("distance"), name)
+        return getattr(self.__dict__.get("source"), name)
+
+
+def as_distance(result: Any) -> Distance:
+    """Whatever a learner returned. Nothing after this asks what attributes it has."""
+    return result if isinstance(result, Distance) else Adapted(result)
 
 
 def _squared_length(left: Array, right: Array) -> Array:

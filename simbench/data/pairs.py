@@ -21,9 +21,20 @@ def squared_differences(left: Array, right: Array) -> Array:
 
 
 class Pairs:
-    """The items `left[i]` and `right[i]`, as rows of `vectors`, and the feature set's `facets` function."""
+    """The items `left[i]` and `right[i]`, as rows of `vectors`, and the feature set's `facets` function.
 
-    def __init__(self, vectors: Array, left: Indices, right: Indices, facets: PairFunction = squared_differences):
+    items: for each row of `vectors`, its item's place in the dataset, or -1 for one that is new to a saved model.
+    """
+
+    def __init__(
+        self,
+        vectors: Array,
+        left: Indices,
+        right: Indices,
+        facets: PairFunction = squared_differences,
+        items: Indices | None = None,
+    ) -> None:
+        self.items: Indices = np.arange(len(vectors)) if items is None else items
         self.vectors, self.left, self.right, self.facets = vectors, left, right, facets
         self._within: tuple[Pairs, Indices] | None = None
 
@@ -31,7 +42,7 @@ class Pairs:
         return len(self.left)
 
     def take(self, rows: Indices) -> "Pairs":
-        part = Pairs(self.vectors, self.left[rows], self.right[rows], self.facets)
+        part = Pairs(self.vectors, self.left[rows], self.right[rows], self.facets, self.items)
         part._within = self, rows
         return part
 

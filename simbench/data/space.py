@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,9 @@ from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 from simbench.data.pairs import CHUNK, TABLE_LIMIT, PairFunction, Pairs, squared_differences
+
+if TYPE_CHECKING:
+    from simbench.data.distances import Distance
 
 TIE = 1e-12  # distances this close, relative to their size, differ only by rounding
 
@@ -60,38 +63,26 @@ class Space:
             np.subtract(self.facets(anchor, far), self.facets(anchor, near), out=margins[start : start + step])
         return margins
 
-    @staticmethod
-    def measure(distance: Any, pairs: Pairs) -> Array:
-        """A distance's value on each pair; with `draws`, one column for each."""
-        if not hasattr(distance, "over") and not callable(distance):
-            raise SimbenchError(f"a learner must return a distance, such as WeightedFacets, not {type(distance)}.")
-        values = np.asarray(distance.over(pairs) if hasattr(distance, "over") else pairs.map(distance))
-        if values.shape != ((len(pairs), distance.draws) if hasattr(distance, "draws") else (len(pairs),)):
-            raise SimbenchError(f"the distances of {len(pairs)} pairs came back in the shape {values.shape}.")
-        if not np.isfinite(values).all():
-            raise SimbenchError("the distance gave NaN or infinite values.")
-        return values
-
-    def compared(self, distance: Any, rows: Indices) -> tuple[Array, Array]:
+    def compared(self, distance: "Distance", rows: Indices) -> tuple[Array, Array]:
         """The near and the far distance of these constraints. A pair that recurs is measured once."""
         position = self.constraints.pairs[2][:, rows]
         used = np.zeros(len(self.pairs), dtype=bool)
         used[position] = True
-        values = self.measure(distance, self.pairs.take(np.flatnonzero(used)))
+        values = distance.measure(self.pairs.take(np.flatnonzero(used)))
         near, far = values[(np.cumsum(used) - 1)[position]]
         return near, far
 
-    def judge(self, distance: Any, rows: Indices | None = None) -> Outcomes:
+    def judge(self, distance: "Distance", rows: Indices | None = None) -> Outcomes:
         """A constraint is satisfied if d(anchor, far) > d(anchor, near). A tie is not satisfied."""
         rows = np.arange(len(self.constraints)) if rows is None else rows
-        draws = getattr(distance, "draws", 1)
+        draws = distance.draws or 1
         bits, tied = np.empty((len(rows), -(-draws // 8)), dtype=np.uint8), np.empty(len(rows))
         step = TABLE_LIMIT // draws
         for start in range(0, len(rows), step):
             near, far = (side.reshape(-1, draws) for side in self.compared(distance, rows[start : start + step]))
             margin, rounding = far - near, TIE * np.abs(near)
             bits[start : start + step] = np.packbits(margin > rounding, axis=1)
-            tied[start : start + step] = (np.abs(margin) <= rounding).mean(axis=1)
+            tied[start : start + step] = 1 - (np.abs(margin) > rounding).mean(axis=1)  # unknown pairs tie too
         return Outcomes(bits, tied, draws)
 
 

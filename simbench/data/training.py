@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from simbench.base.hashing import seed_from
 from simbench.base.limits import require_memory
 from simbench.base.types import Array, Indices
-from simbench.data.constraints import Constraints, Fold
-from simbench.data.distances import Distance
+from simbench.data.constraints import Constraints
+from simbench.data.distances import as_distance
+from simbench.data.folds import Fold, group_folds, item_folds
 from simbench.data.pairs import TABLE_LIMIT, PairFunction, squared_differences
 from simbench.data.space import Space
-from simbench.data.splits import group_folds, item_folds
 
 MIN_INNER_CONSTRAINTS = 20
 ENOUGH_INNER_TESTS = 300
@@ -23,6 +24,7 @@ class Training:
     """Constraints to learn from. The arrays are made on first use, and are this learner's own.
 
     vectors: the training items × columns.
+    items: the place in the dataset of each row of `vectors`, as in `Pairs.items`.
     triplets: rows of `vectors` as (anchor, near, far).
     weights: the factor on each constraint's loss.
     groups: the named groupings, such as `ranking` or `participant`, as one number per constraint.
@@ -32,8 +34,8 @@ class Training:
     transforms: the names of the transforms that made `vectors`, or None if the caller gave them.
     """
 
-    def __init__(self, space: Space, rows: Indices, weights: Array, grouping: str = "triple", seed: int = 0) -> None:
-        self._space, self._rows, self._grouping, self._seed = space, rows, grouping, seed
+    def __init__(self, space: Space, rows: Indices, weights: Array, inner: str = "triple", seed: int = 0) -> None:
+        self._space, self._rows, self._inner, self._seed = space, rows, inner, seed
         self.weights = weights
         self.facets: PairFunction = space.facets
         self.facet_names: Sequence[str] = space.facet_names
@@ -49,17 +51,17 @@ class Training:
         return self.facets is squared_differences
 
     @cached_property
-    def _items(self) -> Indices:
+    def items(self) -> Indices:
         return self._space.constraints.items(self._rows)
 
     @cached_property
     def vectors(self) -> Array:
-        return self._space.vectors[self._items]
+        return self._space.vectors[self.items]
 
     @cached_property
     def triplets(self) -> Indices:
         position = np.zeros(len(self._space.vectors), dtype=np.int64)
-        position[self._items] = np.arange(len(self._items))
+        position[self.items] = np.arange(len(self.items))
         return position[self._space.constraints.triplets[self._rows]]
 
     @cached_property
@@ -80,16 +82,16 @@ class Training:
 
     def subset(self, rows: Indices) -> "Training":
         """The same for some of the constraints, such as one side of an inner fold."""
-        return Training(self._space, self._rows[rows], self.weights[rows], self._grouping, self._seed)
+        return Training(self._space, self._rows[rows], self.weights[rows], self._inner, self._seed)
 
-    def gaps(self, distance: Distance) -> Array:
-        """Each constraint's far distance minus its near distance."""
-        near, far = self._space.compared(distance, self._rows)
-        return far - near
+    def gaps(self, distance: Any) -> Array:
+        """Each constraint's far distance minus its near distance; 0 where a pair is unknown."""
+        near, far = self._space.compared(as_distance(distance), self._rows)
+        return np.nan_to_num(far - near, copy=False)
 
-    def score(self, distance: Distance) -> float:
+    def score(self, distance: Any) -> float:
         """The share of these constraints that a distance satisfies."""
-        return float(self._space.judge(distance, self._rows).satisfied.mean())
+        return float(self._space.judge(as_distance(distance), self._rows).satisfied.mean())
 
     def inner_folds(self, folds: int = 5) -> list[Fold]:
         """Folds of these constraints that keep whole what the outer fold did. None if there are too few to split."""
@@ -97,10 +99,10 @@ class Training:
             return []
         own = Constraints(self.triplets, groups=self.groups)
         rng = np.random.default_rng(seed_from(self._seed, "inner folds", self._rows))
-        if self._grouping == "item":
+        if self._inner == "item":
             # Three folds of items test a ninth of the constraints, so small studies take several passes.
             return item_folds(own, rng, 3, min(5, math.ceil(9 * ENOUGH_INNER_TESTS / len(self))))
         # Groups come from all constraints: a subset of a joint grouping may fall apart into smaller groups.
-        own = own.replace(groups={self._grouping: self._space.constraints.group(self._grouping)[self._rows]})
-        folds = min(folds, own.group(self._grouping).max() + 1)
-        return group_folds(own, rng, self._grouping, folds) if folds > 1 else []
+        own = own.replace(groups={self._inner: self._space.constraints.group(self._inner)[self._rows]})
+        folds = min(folds, own.group(self._inner).max() + 1)
+        return group_folds(own, rng, self._inner, folds) if folds > 1 else []

@@ -33,7 +33,7 @@ def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
         for metric in ("accuracy", *plan.questions)
     }
     models = {plan.study.algorithms[a].label: _models(own, cube["repeat"].shape) for a, own in by_algorithm.items()}
-    constraints = _constraints(plan.constraints).assign(id=("item", _texts(plan.data.prepared.ids)))
+    constraints = _constraints(plan.constraints).assign(id=("item", _texts(plan.dataset.ids)))
     raw = None if plan.constraints.raw is None else _constraints(plan.constraints.raw)
     return cube, Details(constraints, raw, outcomes, {label: model for label, model in models.items() if model})
 
@@ -62,7 +62,7 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     folds["fold_hash"] = np.full(shape[1:3], "", dtype=object)
     for s, sampling in enumerate(samplings):
         for f, fold in enumerate(sampling.folds):
-            facts = shared(plan.constraints, fold) | {"repeat": fold.repeat, "fold_hash": plan.fold_hashes[s][f]}
+            facts = shared(plan.constraints, fold) | {"repeat": fold.repeat, "fold_hash": sampling.hashes[f]}
             for name, value in facts.items():
                 folds[name][s, f] = value
     variables |= {name: (("sampling", "fold"), array) for name, array in folds.items()}
@@ -74,10 +74,11 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
         "size": list(plan.sizes),
         "split": _texts(["train", "test"]),
         "learner": ("algorithm", _texts([each.candidates[0].learner.name for each in algorithms])),
+        "baseline": ("algorithm", [each.is_baseline for each in algorithms]),
         "features": ("algorithm", _texts([each.features for each in algorithms])),
         "table": ("algorithm", _texts([each.table for each in algorithms])),
         "options": ("algorithm", _texts([json.dumps(_fixed_options(each)) for each in algorithms])),
-        "grouping": ("sampling", _texts([each.folds[0].grouping for each in samplings])),
+        "grouping": ("sampling", _texts([each.design.unit for each in samplings])),
         "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
     }
     return xr.Dataset(variables, coordinates, _attributes(plan, arrays["accuracy"]))
@@ -93,7 +94,7 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
     study = plan.study
     spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=repr)
     spec["dataset"] = study.dataset.written()
-    spec["samplings"] = {name: spec["samplings"].get(name, {}) | each.written() for name, each in plan.samplers.items()}
+    spec["samplings"] = {each.name: spec["samplings"].get(each.name, {}) | each.table for each in plan.samplings}
     for algorithm in study.algorithms:
         table = spec["algorithms"][algorithm.table]
         options = algorithm.candidates[0].learner.written()
@@ -104,11 +105,11 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
             [*table["transforms"], *table["facets"].values()], [*features.transforms, *features.facets], strict=True
         ):
             written |= step.plugin.written()
-    blocks = {name: len(block.columns) for name, block in plan.data.loaded.items()}
+    blocks = {name: len(block.columns) for name, block in plan.dataset.loaded().items()}
     texts = {
         "spec": spec,
         "data_hashes": plan.hashes,
-        "data_summary": describe_data(plan.data),
+        "data_summary": describe_data(plan.dataset),
         "blocks": blocks,
         "versions": dict(sorted(plan.code.versions.items())),
     }
@@ -117,7 +118,7 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         "title": study.spec.title or study.stem,
         "metric": study.spec.metric,
         "data_hash": digest(plan.hashes),
-        "run_hash": digest(spec, plan.hashes, plan.fold_hashes, accuracy),
+        "run_hash": digest(spec, plan.hashes, [each.hashes for each in plan.samplings], accuracy),
     } | {name: json.dumps(value) for name, value in texts.items()}
 
 
@@ -145,7 +146,7 @@ def _outcomes(plan: Plan, s: int, metric: str, final: Mapping[tuple[int, int, in
     for (a, sampling, f), cell in final.items():
         if sampling == s:
             hit[a, ends[f] - len(asked[f]) : ends[f]] = cell.arrays[f"outcomes.{metric}"]
-    grouping = folds[0].grouping
+    grouping = plan.samplings[s].design.unit
     columns = {
         "question": question,
         "constraint": rows,

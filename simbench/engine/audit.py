@@ -3,8 +3,10 @@
 import numpy as np
 
 from simbench.base.types import Indices
-from simbench.data.constraints import Constraints, Fold
-from simbench.features.data import Data, incomplete
+from simbench.data.constraints import Constraints
+from simbench.data.dataset import Dataset
+from simbench.data.folds import Fold
+from simbench.features.loading import incomplete
 
 SHARES = ("shared_triples", "shared_pairs", "shared_items")
 
@@ -21,22 +23,26 @@ def shared(constraints: Constraints, fold: Fold) -> dict[str, float]:
     return dict(zip(SHARES, map(share, parts), strict=True))
 
 
-def describe_data(data: Data) -> dict[str, float]:
+def _contradictions(constraints: Constraints) -> int:
+    left, _, (near, far) = constraints.pairs
+    question = np.minimum(near, far) * len(left) + np.maximum(near, far)
+    answers = np.sort(2 * question + (near < far))
+    return int(((answers[1:] ^ answers[:-1]) == 1).sum())
+
+
+def describe_data(dataset: Dataset) -> dict[str, float]:
     """Counts by plain description, for `simbench check` and the report."""
-    constraints, items = data.prepared.constraints, len(data.prepared.ids)
-    near, far = constraints.pairs[2]
-    pairs = len(constraints.pairs[0])
-    edges = np.sort(np.minimum(near, far) * 2 * pairs + np.maximum(near, far) * 2 + (near < far))
+    constraints, items = dataset.constraints, len(dataset.ids)
     counts = {"items": items, "items never judged": items - len(constraints.items()), **constraints.counts}
     counts |= {
         "constraints": len(constraints),
         "triples": constraints.group("triple").max() + 1,
-        "contradictions (constraints given both ways)": ((edges[1:] ^ edges[:-1]) == 1).sum(),
+        "contradictions (constraints given both ways)": _contradictions(constraints),
         "connected components": constraints.group("component").max() + 1,
     }
     if constraints.votes:
         counts["votes behind the constraints"] = constraints.weights.sum()
-    for name, block in data.loaded.items():
+    for name, block in dataset.loaded().items():
         if gaps := incomplete(block).sum():
             counts[f"items with a missing value in {name}, imputed or unused"] = gaps
     return {name: int(value) if value == int(value) else float(value) for name, value in counts.items()}

@@ -26,7 +26,7 @@ class Cache:
             return None
         head, _, body = content[32:].partition(b"\n")
         values, layout = json.loads(head)
-        if not detailed:
+        if not detailed or not values:
             return Cell(values)
         arrays, start, body = {}, 0, zlib.decompress(body)
         for name, kind, shape in layout:

@@ -2,8 +2,9 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from bdb import BdbQuit
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,13 +14,16 @@ import numpy as np
 
 from simbench.base.errors import SimbenchError, describe
 from simbench.base.hashing import seed_from
+from simbench.base.types import Indices
 from simbench.core.study import Algorithm
-from simbench.data.constraints import Fold
+from simbench.data.constraints import Constraints
+from simbench.data.folds import subset
 from simbench.data.space import Space
-from simbench.data.splits import subset
+from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import Questions, questions_of, score
 from simbench.engine.tuning import fit_algorithm
-from simbench.features.data import Prepared
+from simbench.features.pipeline import Pipeline
+from simbench.features.transforms import Blocks
 
 
 class Job(NamedTuple):
@@ -35,40 +39,40 @@ class Job(NamedTuple):
 
 @dataclass
 class Cell:
-    """`values` is what JSON can hold. `arrays` has the test outcomes and the model's state."""
+    """`values` is what JSON can hold. `arrays` has the test outcomes and the model's state.
+
+    A cell with neither values nor an error is not applicable.
+    """
 
     values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     error: str = ""
 
 
-@dataclass(frozen=True)
-class Sampling:
-    name: str
-    folds: Sequence[Fold]
-    nested: bool
-
-
 @dataclass
 class Work:
     """Everything that the jobs of a run share. It goes to each worker once."""
 
-    data: Prepared
+    seed: int
+    ids: Sequence[str]
+    constraints: Constraints
+    features: Mapping[str, tuple[Pipeline, Blocks]]
     samplings: Sequence[Sampling]
     algorithms: Sequence[Algorithm]
-    files: Mapping[str, bytes]
     _fold: tuple[int, int] | None = None
     _spaces: dict[str, Space] = field(default_factory=dict)
 
     @cached_property
     def questions(self) -> dict[str, Questions]:
-        return questions_of(self.data.constraints)
+        return questions_of(self.constraints)
 
     def run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]] = nullcontext) -> Cell:
         """Do a job. The fit runs inside `watch`. Whatever a plugin raises fails this cell alone."""
         try:
             return self._run(job, watch)
-        except (Exception, SystemExit, KeyboardInterrupt) as error:
+        except BdbQuit:  # somebody has left the debugger
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as error:
             return Cell(error=(describe(error) or type(error).__name__) + _place(error))
 
     def _space(self, job: Job, name: str) -> Space:
@@ -76,50 +80,55 @@ class Work:
         if self._fold != (job.sampling, job.fold):
             self._fold, self._spaces = (job.sampling, job.fold), {}
         if name not in self._spaces:
-            self._spaces[name] = self.data.space(name, self.samplings[job.sampling].folds[job.fold].train)[0]
+            pipeline, started = self.features[name]
+            train = self.samplings[job.sampling].folds[job.fold].train
+            self._spaces[name] = pipeline.fit(started, self.ids, self.constraints, train, self.seed)[1]
         return self._spaces[name]
+
+    def _training_rows(self, job: Job) -> Indices:
+        sampling, only = self.samplings[job.sampling], self.algorithms[job.algorithm].only
+        rows = sampling.folds[job.fold].train
+        if only:
+            return rows[self.constraints.groups[only[0]][rows] == only[1]]
+        if job.size is None:
+            return rows
+        rng = np.random.default_rng(seed_from(self.seed, "subset", rows, None if sampling.nested else job.size))
+        return subset(self.constraints, rows, sampling.design.subsets, job.size, rng)
 
     def _run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]]) -> Cell:
         algorithm, sampling = self.algorithms[job.algorithm], self.samplings[job.sampling]
-        fold, rows = sampling.folds[job.fold], sampling.folds[job.fold].train
-        if job.size is not None:
-            seed = seed_from(self.data.seed, "subset", fold.train, None if sampling.nested else job.size)
-            rows = subset(self.data.constraints, fold, job.size, np.random.default_rng(seed))
+        fold, rows, cell = sampling.folds[job.fold], self._training_rows(job), Cell()
+        if not len(rows):
+            return cell
         spaces = {candidate.features: self._space(job, candidate.features) for candidate in algorithm.candidates}
         for candidate in algorithm.candidates:
             candidate.learner.load()  # so that importing counts for neither the fit's time nor its timeout
-        cell = Cell()
-        with watch(), _timed(cell.values):
-            choice, distance = fit_algorithm(algorithm, spaces.__getitem__, rows, fold.grouping, self.data.seed)
+        with watch():
+            start = time.perf_counter()
+            choice, distance = fit_algorithm(algorithm, spaces, rows, sampling.design.inner, self.seed)
+            cell.values["fit_seconds"] = time.perf_counter() - start
         space = spaces[algorithm.candidates[choice].features]
         train, test = (score(space, distance, part, self.questions) for part in (rows, fold.test))
         unused = np.setdiff1d(fold.train, rows, assume_unique=True)
         cell.values |= {name: [train.scores[name], test.scores[name]] for name in test.scores}
         cell.values |= {
             "unused_accuracy": float(space.judge(distance, unused).satisfied.mean()) if len(unused) else np.nan,
-            "converged": bool(getattr(distance, "converged", True)),
+            "converged": bool(distance.converged),
             "choice": choice,
         }
         if job.detailed:
             cell.values |= {"facets": list(space.facet_names), "columns": list(space.columns)}
             cell.arrays = {f"outcomes.{name}": hits.astype(np.float32) for name, hits in test.outcomes.items()}
-            state = {name: np.asarray(value) for name, value in getattr(distance, "state", dict)().items()}
+            state = {name: np.asarray(value) for name, value in (distance.state() or {}).items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
         return cell
 
 
 def _place(error: BaseException) -> str:
-    """The deepest line of a fault that is in the plugin's own file: the first one that the kernel called into."""
+    """The deepest line of a fault that is in the plugin's own file: the first one that simbench called into."""
     frames = traceback.extract_tb(error.__traceback__)
     outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
     if isinstance(error, SimbenchError) or not outside:
         return ""
     last = [frame for frame in outside if frame.filename == outside[0].filename][-1]
     return f" ({Path(last.filename).name}, line {last.lineno})"
-
-
-@contextmanager
-def _timed(values: dict[str, Any]) -> Iterator[None]:
-    start = time.perf_counter()
-    yield
-    values["fit_seconds"] = time.perf_counter() - start

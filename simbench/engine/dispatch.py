@@ -17,8 +17,11 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from simbench.base.errors import SimbenchError, describe
 from simbench.engine.cell import Cell, Job, Work
+from simbench.engine.fingerprint import Code
 from simbench.engine.worker import Worker
 
 IN_FLIGHT = 2000
@@ -82,10 +85,17 @@ def execute(run: str, job: Job, parcel: Parcel | None = None) -> Cell | None:
 
 
 def dispatch(
-    work: Work, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int, versions: dict[str, str]
+    work: Work, code: Code, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int | None
 ) -> Generator[tuple[str, Cell], None, None]:
     """Yield each job's key and cell as it finishes. Closing the generator stops all work."""
-    run, parcel = uuid.uuid4().hex, Parcel(pickle.dumps(work, pickle.HIGHEST_PROTOCOL), versions)
+    if processes == 0 and executor is None:
+        with threadpool_limits(1):
+            yield from ((key, work.run(job)) for key, job in jobs)
+        return
+    import loky
+
+    processes = processes or loky.cpu_count()
+    run, parcel = uuid.uuid4().hex, Parcel(pickle.dumps((work, code.files), pickle.HIGHEST_PROTOCOL), code.versions)
     waiting = iter(jobs)
     running: dict[Future[Cell | None], tuple[str, Job]] = {}
     finished: queue.SimpleQueue[Future[Cell | None]] = queue.SimpleQueue()

@@ -4,9 +4,8 @@ import ast
 import platform
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -17,39 +16,45 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from simbench.base.hashing import digest
-from simbench.core.local_files import is_installed
+from simbench.core.local_files import Source, is_installed
 from simbench.core.plugin import Plugin
 
 DYNAMIC_IMPORT = re.compile(
     r"\b(import_module|__import__|spec_from_file_location|run_(path|module)|exec|sys\.path\.\w+)$"
 )
+KERNEL = ("base", "data", "core", "features", "engine")  # the folders whose code a cell runs
 
 
-@dataclass
-class Fingerprints:
-    """Hashes plugins' code. On the way it gathers package `versions`, and the local `files` that workers need."""
+class Code:
+    """The hashes of the kernel and of some plugins, with the package `versions` and local `files` that those cover."""
 
-    versions: dict[str, str] = field(default_factory=lambda: {"python": platform.python_version()})
-    files: dict[str, bytes] = field(default_factory=dict)
-    _sources: dict[Path, tuple[bytes, list[str]]] = field(default_factory=dict)
-    _packages: dict[str, set[str]] = field(default_factory=dict)
-    _codes: dict[tuple[Any, ...], str] = field(default_factory=dict)
-
-    @cached_property
-    def kernel(self) -> str:
+    def __init__(self, plugins: Iterable[Plugin]) -> None:
+        self.versions = {"python": platform.python_version()}
         self.versions["simbench-triplets"] = metadata.version("simbench-triplets")
-        sources = [file.read_bytes() for file in sorted(Path(__file__).parents[1].glob("[bcdef]*/*.py"))]
-        return digest(self.versions["python"], sources, self._package("numpy"), self._package("scipy"))
+        self.files: dict[str, bytes] = {}
+        self._sources: dict[Path, tuple[bytes, list[str]]] = {}
+        self._packages: dict[str, set[str]] = {}
+        self._codes: dict[tuple[Any, ...], str] = {}
+        root = Path(__file__).parents[1]
+        kernel = [file.read_bytes() for folder in KERNEL for file in sorted((root / folder).rglob("*.py"))]
+        self.kernel = digest(self.versions["python"], kernel, self._package("numpy"), self._package("scipy"))
+        for plugin in plugins:
+            self.files |= {str(file): file.read_bytes() for file in plugin.files}
+            if (key := _key(plugin)) not in self._codes:
+                self._codes[key] = self._code(plugin, list(key[1:]))
 
     def of(self, plugin: Plugin) -> str:
         """A hash of the plugin's options, its file, and all that the file imports, at any depth and in any function."""
-        self.files |= {str(file): file.read_bytes() for file in plugin.files}
-        # An option such as "sklearn.svm.LinearSVC" names code too.
-        named = sorted(value for value in plugin.options.values() if isinstance(value, str) and "." in value)
-        key = (plugin.function, *named)
-        if key not in self._codes:
-            self._codes[key] = self._code(plugin, named)
-        return digest(self._codes[key], plugin.identity)
+        return digest(self._codes[_key(plugin)], plugin.identity)
+
+    def is_outdated_here(self) -> bool:
+        """Whether this process may hold an older version of a hashed file, because its own code imported it."""
+        import psutil
+
+        start = psutil.Process().create_time()
+        edited = {str(file) for file in self._sources if file.stat().st_mtime > start}
+        modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())] if edited else []
+        return any(each.get("__file__") in edited and not isinstance(each["__loader__"], Source) for each in modules)
 
     def _code(self, plugin: Plugin, named: list[str]) -> str:
         module = sys.modules[getattr(plugin.function, "func", plugin.function).__module__]
@@ -112,6 +117,12 @@ class Fingerprints:
                     pending += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
             self._packages[key] = set(releases.values())
         return self._packages[key]
+
+
+def _key(plugin: Plugin) -> tuple[Any, ...]:
+    """An option such as "sklearn.svm.LinearSVC" names code too."""
+    named = [value for value in plugin.options.values() if isinstance(value, str) and "." in value]
+    return plugin.function, *sorted(named)
 
 
 def _chain(name: str) -> Iterator[ModuleSpec]:

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from simbench.base.errors import SimbenchError
-from simbench.core.plugin import Plugin
+from simbench.core.plugin import bind_now
 from simbench.data.constraints import Constraints
-from simbench.data.distances import Fitted, Standalone
+from simbench.data.distances import Distance, as_distance
 from simbench.data.space import Space, checked_vectors
 from simbench.data.training import Training
 
@@ -45,18 +45,17 @@ def fit(
     weights: ArrayLike | None = None,
     seed: int = 0,
     **options: Any,
-) -> Any:
+) -> Distance:
     """Fit a learner on items × columns and rows of (anchor, near, far). `weights` count in full.
 
     The result is the learner's distance. It has `.weights` (a vector, or the matrix W) and `.score(X, triplets)`, and
     called with two arrays of vectors it gives their squared distances.
     """
-    learner = Plugin("learner", name, options).check("")
+    learner = bind_now("learner", name, options)
     learner.load()
     train = training(X, triplets, weights, seed)
     small = SMALL_FOR_THREADS > len(train) * len(train.columns) ** 2 > TOO_SMALL_TO_THREAD
     with _thread_pools(len(sys.modules)).limit(limits=1) if small else nullcontext():
-        distance = learner(train, np.random.default_rng(seed))
-    result = distance if isinstance(distance, Standalone) else Fitted(distance)
-    result.columns = getattr(X, "columns", None)
-    return result
+        distance = as_distance(learner(train, np.random.default_rng(seed)))
+    distance.columns = getattr(X, "columns", None)
+    return distance

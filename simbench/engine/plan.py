@@ -1,23 +1,24 @@
-"""From a study and its data to folds, sizes and the cells to fill."""
+"""From a study to its dataset, folds and sizes, and the cells to fill."""
 
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from simbench.base.errors import SimbenchError, located
-from simbench.base.hashing import digest, seed_from
-from simbench.base.limits import MAX_CELLS, MAX_FOLDS
-from simbench.core.plugin import Plugin
+from simbench.base.hashing import digest
+from simbench.base.limits import MAX_CELLS
+from simbench.base.types import Indices
 from simbench.core.study import Study
-from simbench.core.validation import key_path
-from simbench.data.constraints import Constraints, Fold
-from simbench.engine.cell import Job, Sampling, Work
-from simbench.engine.fingerprint import Fingerprints
+from simbench.data.constraints import Constraints
+from simbench.data.dataset import Dataset
+from simbench.data.space import Space
+from simbench.engine.cell import Job, Work
+from simbench.engine.fingerprint import Code
+from simbench.engine.samplings import Sampling, draw_samplings
 from simbench.engine.scoring import GROUP_SCORES, Questions, questions_of
-from simbench.features.data import Data, load_data
+from simbench.features.loading import data_hashes, inputs_of, load_dataset
+from simbench.features.pipeline import Pipeline
+from simbench.features.transforms import Blocks
 
 Position = tuple[int, int, int, int]
 
@@ -25,14 +26,14 @@ Position = tuple[int, int, int, int]
 @dataclass(frozen=True)
 class Plan:
     study: Study
-    data: Data
-    samplers: dict[str, Plugin]
-    samplings: Sequence[Sampling]
-    sizes: Sequence[int]
+    dataset: Dataset
+    samplings: Sequence[Sampling] = ()
+    sizes: Sequence[int] = ()
+    _started: dict[str, tuple[Pipeline, Blocks]] = field(default_factory=dict)
 
     @property
     def constraints(self) -> Constraints:
-        return self.data.prepared.constraints
+        return self.dataset.constraints
 
     @cached_property
     def questions(self) -> dict[str, Questions]:
@@ -40,19 +41,38 @@ class Plan:
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        return self.data.hashes()
+        return data_hashes(self.dataset)
 
     @cached_property
-    def code(self) -> Fingerprints:
-        return Fingerprints()
-
-    @cached_property
-    def fold_hashes(self) -> list[list[str]]:
-        return [[digest(fold.train, fold.test, fold.grouping) for fold in each.folds] for each in self.samplings]
+    def code(self) -> Code:
+        learners = [candidate.learner for algorithm in self.study.algorithms for candidate in algorithm.candidates]
+        steps = [step.plugin for each in self.study.features.values() for step in (*each.transforms, *each.facets)]
+        return Code([*learners, *steps])
 
     @property
     def n_cells(self) -> int:
         return len(self.study.algorithms) * len(self.sizes) * sum(len(each.folds) for each in self.samplings)
+
+    def started(self, name: str) -> tuple[Pipeline, Blocks]:
+        """A feature set after its per-item transforms. They run when first needed, once for all sets that agree."""
+        features = self.study.features[name]
+        blocks = inputs_of(features, self.dataset)
+        key = digest(list(blocks), [(step.plugin.use, step.identity) for step in features.per_item])
+        if key not in self._started:
+            self._started[key] = Pipeline.start(features, blocks, self.dataset.ids, self.study.spec.seed)
+        pipeline, started = self._started[key]
+        return replace(pipeline, features=features), started
+
+    def fitted(self, name: str, train: Indices) -> tuple[Pipeline, Space]:
+        """A feature set, fitted on these rows."""
+        with located(self.study.name):
+            pipeline, started = self.started(name)
+            return pipeline.fit(started, self.dataset.ids, self.constraints, train, self.study.spec.seed)
+
+    def try_features(self) -> dict[str, Space]:
+        """Fit each feature set on the smallest fold, so that what would fail every cell fails before any work."""
+        smallest = min((fold.train for sampling in self.samplings for fold in sampling.folds), key=len)
+        return {name: self.fitted(name, smallest)[1] for name in self.study.features}
 
     def cells(self) -> Iterator[tuple[Position, str, Job]]:
         """Each cell's place in the cube, its cache key and its job. A fold's cells come together, largest first."""
@@ -61,81 +81,52 @@ class Plan:
             for f, fold in enumerate(sampling.folds):
                 for z, label in reversed(list(enumerate(self.sizes))):
                     size = label if label < len(fold.train) else None
-                    rows = digest(self.fold_hashes[s][f], size, size and sampling.nested)
+                    rows = digest(sampling.hashes[f], sampling.design, size, size and sampling.nested)
                     for a, algorithm in enumerate(algorithms):
                         job = Job(a, s, f, size, label == self.sizes[-1], algorithm.timeout)
                         yield (a, s, f, z), digest(keys[a], rows), job
 
     def work(self) -> Work:
-        """What the workers need. The files are known once `cells` has hashed them."""
-        return Work(self.data.prepared, self.samplings, self.study.algorithms, self.code.files)
+        """What the workers need. That is the output of the per-item transforms, and not what those fitted."""
+        features = {}
+        for name in self.study.features:
+            pipeline, started = self.started(name)
+            features[name] = replace(pipeline, transforms=()), started
+        study = self.study
+        return Work(study.spec.seed, self.dataset.ids, self.constraints, features, self.samplings, study.algorithms)
+
+    def _block_key(self, name: str) -> str:
+        return digest(name, self.hashes[f"block {name}"], self.hashes.get(f"keys {name}"))
 
     def _algorithm_keys(self) -> list[str]:
-        """The dataset, the samplers and per-item transforms count by what they made; other code by its source."""
-        prepared = self.data.prepared
+        """The dataset and the samplers count by what they made; other code by its source."""
         features = {
             name: digest(
-                [(key, block.values, list(block.columns)) for key, block in prepared.blocks[name].items()],
-                [(step.identity, self.code.of(step.plugin)) for step in each.per_fold],
+                [self._block_key(block) for block in inputs_of(each, self.dataset)],
+                [(step.identity, self.code.of(step.plugin)) for step in each.transforms],
                 {digest(step.identity, self.code.of(step.plugin)) for step in each.facets},
             )
-            for name, each in prepared.features.items()
+            for name, each in self.study.features.items()
         }
-        for each in prepared.features.values():
-            for step in each.per_item:  # workers need their files too, and the cube their versions
-                self.code.of(step.plugin)
-        shared = digest(self.code.kernel, self.hashes["judgements"], prepared.seed)
-        return [
-            digest(shared, [(self.code.of(c.learner), features[c.features], c.weighting) for c in each.candidates])
-            for each in self.study.algorithms
-        ]
+        shared = digest(self.code.kernel, self.hashes["judgements"], self.study.spec.seed)
+        keys = []
+        for algorithm in self.study.algorithms:
+            candidates = [(self.code.of(c.learner), features[c.features], c.weighting) for c in algorithm.candidates]
+            keys.append(digest(shared, candidates, algorithm.only))
+        return keys
 
 
 def make_plan(study: Study) -> Plan:
-    """Load the data and draw the folds. Whatever would fail every cell fails here, before any work starts."""
-    data = load_data(study)
-    constraints, spec = data.prepared.constraints, study.spec
-    default = "items" if constraints.safe_grouping == "item" else "groups"
-    samplers = dict(study.samplers) or {default: Plugin("sampler", f"simbench-triplets:{default}")}
+    """Load the data and draw the folds."""
+    dataset, spec = load_dataset(study), study.spec
     with located(study.name):
-        samplings = []
-        for name, sampler in samplers.items():
-            with located(key_path("samplings", name)):
-                folds = _folds(sampler, constraints, spec.seed)
-            samplings.append(
-                Sampling(name, folds, name not in spec.samplings or spec.samplings[name].subsets == "nested")
-            )
+        samplings = draw_samplings(study, dataset.constraints)
         largest = max(len(fold.train) for sampling in samplings for fold in sampling.folds)
         sizes = sorted({largest if size == "all" else min(size, largest) for size in spec.sizes})
-        plan = Plan(study, data, samplers, samplings, sizes)
+        plan = Plan(study, dataset, samplings, sizes)
         places = len(study.algorithms) * len(sizes) * len(samplings) * max(len(each.folds) for each in samplings)
         if places > MAX_CELLS:
             raise SimbenchError(f"its cube would have {places:,} cells, and at most {MAX_CELLS:,} are allowed.")
         if spec.metric in GROUP_SCORES and spec.metric not in plan.questions:
             raise SimbenchError(f"metric: {spec.metric} needs judgements of that kind, and this data has none.")
-        smallest = min((fold.train for sampling in samplings for fold in sampling.folds), key=len)
-        for name in study.features:
-            data.prepared.space(name, smallest)
     return plan
-
-
-def _folds(sampler: Plugin, constraints: Constraints, seed: int) -> list[Fold]:
-    rng = np.random.default_rng(seed_from(seed, "folds"))
-    folds = list(itertools.islice(sampler(constraints, rng), MAX_FOLDS + 1))
-    if not 0 < len(folds) <= MAX_FOLDS:
-        raise SimbenchError(f"{sampler.name} must give 1 to {MAX_FOLDS:,} folds.")
-    return [checked_fold(fold, constraints) for fold in folds]
-
-
-def checked_fold(fold: Fold, constraints: Constraints) -> Fold:
-    """The fold with ascending rows, once it is certain that its sides are neither empty nor overlapping."""
-    if not isinstance(fold, Fold):
-        raise SimbenchError(f"a sampler must give simbench.Fold objects, not {type(fold)}.")
-    train, test = np.zeros((2, len(constraints)), dtype=bool)
-    if len(fold.train) and len(fold.test):
-        train[fold.train] = test[fold.test] = True
-    if not (train.any() and test.any()) or (train & test).any():
-        raise SimbenchError("a fold needs training and test constraints, and none that is both.")
-    if fold.grouping != "item":
-        constraints.group(fold.grouping)
-    return replace(fold, train=np.flatnonzero(train), test=np.flatnonzero(test))

@@ -13,7 +13,7 @@ from simbench.core.study import Study
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
 from simbench.engine.dispatch import dispatch
-from simbench.engine.plan import make_plan
+from simbench.engine.plan import Plan, Position, make_plan
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -25,20 +25,31 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
     return Path("results", study.stem) if out is None else Path(out)
 
 
-def run_study(
-    study: Study,
+def run_study(study: Study, folder: Path, **options: Any) -> "xr.Dataset":
+    """The options are those of `fill`."""
+    plan = make_plan(study)
+    cells = fill(plan, folder, **options)
+
+    from simbench.cube import write_cube
+    from simbench.engine.assemble import assemble
+
+    cube, details = assemble(plan, cells)
+    write_cube(cube, details, folder / "cube.nc")
+    return cube
+
+
+def fill(
+    plan: Plan,
     folder: Path,
     *,
     jobs: int | None = None,
     fresh: bool = False,
     executor: Any = None,
     progress: Progress = lambda done, total: None,
-) -> "xr.Dataset":
+) -> dict[Position, Cell]:
     """`progress` is told how many cells are done and how many there are: first after reading the cache."""
-    if jobs is not None and jobs < 1:
-        raise SimbenchError(f"jobs must be 1 or more, not {jobs}.")
-    plan = make_plan(study)
-    _check_writable(folder)
+    if jobs is not None and jobs < 0:
+        raise SimbenchError(f"jobs must be 0 or more, not {jobs}.")
     cache = Cache(folder / "cache")
     keys, needed = {}, dict[str, Job]()
     for position, key, job in plan.cells():
@@ -49,23 +60,21 @@ def run_study(
     for key, job in () if fresh else needed.items():
         if cell := cache.get(key, job.detailed):
             done[key] = cell
+    pending = [(key, job) for key, job in needed.items() if key not in done]
+    if pending:
+        plan.try_features()
+    _check_writable(folder)
     progress(len(done), len(needed))
-    if pending := [(key, job) for key, job in needed.items() if key not in done]:
-        import loky
-
-        with closing(dispatch(plan.work(), pending, executor, jobs or loky.cpu_count(), plan.code.versions)) as cells:
+    if pending:
+        runs_here = jobs == 0 or any(features.per_item for features in plan.study.features.values())
+        is_trusted = not (runs_here and plan.code.is_outdated_here())
+        with closing(dispatch(plan.work(), plan.code, pending, executor, jobs)) as cells:
             for key, cell in cells:
-                if not cell.error:
+                if is_trusted and not cell.error:
                     cache.put(key, cell)
                 done[key] = cell
                 progress(len(done), len(needed))
-
-    from simbench.cube import write_cube
-    from simbench.engine.assemble import assemble
-
-    cube, details = assemble(plan, {position: done[key] for position, key in keys.items()})
-    write_cube(cube, details, folder / "cube.nc")
-    return cube
+    return {position: done[key] for position, key in keys.items()}
 
 
 def _check_writable(folder: Path) -> None:

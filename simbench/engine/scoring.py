@@ -21,18 +21,18 @@ class Questions:
     """
 
     def __init__(self, constraints: Constraints, grouping: str) -> None:
-        self.source = constraints if grouping in constraints.groups or constraints.raw is None else constraints.raw
+        is_consolidated = grouping not in constraints.groups
+        self.source = constraints.raw if is_consolidated and constraints.raw else constraints
         self.group = self.source.group(grouping)
         self.order = np.argsort(self.group, kind="stable")
         self.sizes = np.bincount(self.group)
         first = self.order[np.cumsum(self.sizes) - self.sizes]
         self.weights = self.source.weights[first] if self.source.votes else np.ones(len(first))
-        if self.source is constraints:
-            self._unit: Indices = self.group
-            self._own_unit: Indices = np.arange(len(first))
-        else:
-            both = Constraints(np.vstack([constraints.triplets, self.source.triplets[first]])).group("triple")
-            self._unit, self._own_unit = both[: len(constraints)], both[len(constraints) :]
+        # A split must hold a question's unit: the question itself or, after consolidation, its triple.
+        self._unit, self._own_unit = self.group, np.arange(len(first))
+        if is_consolidated:
+            triples = Constraints(np.vstack([constraints.triplets, self.source.triplets[first]])).group("triple")
+            self._unit, self._own_unit = np.split(triples, [len(constraints)])
         self._unit_sizes = np.bincount(self._unit, minlength=self._own_unit.max() + 1)
 
     def within(self, rows: Indices) -> Indices:

@@ -1,6 +1,6 @@
 """Fitting one algorithm on given rows, with its tuning."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from simbench.base.types import Array, Indices
 from simbench.core.spec import Weighting
 from simbench.core.study import Algorithm, Candidate
 from simbench.data.constraints import Constraints
-from simbench.data.distances import Distance
+from simbench.data.distances import Distance, as_distance
 from simbench.data.space import Space
 from simbench.data.training import Training
 
@@ -21,7 +21,7 @@ def loss_weights(constraints: Constraints, rows: Indices, weighting: Weighting |
 
 
 def fit_algorithm(
-    algorithm: Algorithm, space_of: Callable[[str], Space], rows: Indices, grouping: str, seed: int
+    algorithm: Algorithm, spaces: Mapping[str, Space], rows: Indices, inner: str, seed: int
 ) -> tuple[int, Distance]:
     """Choose among the algorithm's candidates on inner folds, and fit that one on all the rows.
 
@@ -30,17 +30,18 @@ def fit_algorithm(
     """
 
     def training(candidate: Candidate, own: Indices) -> Training:
-        space = space_of(candidate.features)
-        return Training(space, own, loss_weights(space.constraints, own, candidate.weighting), grouping, seed)
+        space = spaces[candidate.features]
+        return Training(space, own, loss_weights(space.constraints, own, candidate.weighting), inner, seed)
 
     def fit(candidate: Candidate, own: Indices) -> Distance:
-        return candidate.learner(training(candidate, own), np.random.default_rng(seed_from(seed, "fit", own)))
+        rng = np.random.default_rng(seed_from(seed, "fit", own))
+        return as_distance(candidate.learner(training(candidate, own), rng))
 
     candidates = algorithm.candidates
     satisfied = np.zeros(len(candidates))
     for fold in training(candidates[0], rows).inner_folds() if len(candidates) > 1 else ():
         for index, candidate in enumerate(candidates):
             distance = fit(candidate, rows[fold.train])
-            satisfied[index] += space_of(candidate.features).judge(distance, rows[fold.test]).satisfied.sum()
+            satisfied[index] += spaces[candidate.features].judge(distance, rows[fold.test]).satisfied.sum()
     best = int(satisfied.argmax())
     return best, fit(candidates[best], rows)

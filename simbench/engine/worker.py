@@ -1,5 +1,6 @@
 """A process that does jobs one at a time, so that a crash or a timeout costs one cell and nothing else."""
 
+import io
 import multiprocessing
 import os
 import pickle
@@ -9,10 +10,13 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from simbench.core import local_files
+from simbench.core.plugin import Plugin
 from simbench.engine.cell import Cell, Job
 
 # One thread each: the cores are used by cells, and sums keep the same order whatever `--jobs` is.
@@ -92,6 +96,18 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+class _Relocating(pickle.Unpickler):
+    """Reads the work from this run's own parent, never from a file, and points its plugins to this worker's copies."""
+
+    def __init__(self, content: bytes, copies: Path) -> None:
+        super().__init__(io.BytesIO(content))
+        self.copies = copies
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return partial(Plugin, copies=self.copies) if found is Plugin else found
+
+
 def _serve(pipe: Connection, lifeline: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _end_with_parent(lifeline)
@@ -104,11 +120,15 @@ def _serve(pipe: Connection, lifeline: Connection, scratch: str) -> None:
         pipe.send("fitted")
 
     with suppress(EOFError, OSError):
-        work = pickle.loads(pipe.recv_bytes())  # from this run's own parent, never from a file
-        local_files.unpack(work.files, Path(scratch))
+        copies = Path(scratch).resolve()
+        work, files = _Relocating(pipe.recv_bytes(), copies).load()
+        local_files.unpack(files, copies)
         while True:
             job = pipe.recv()
-            cell = work.run(job, watched) if job.timeout else work.run(job)
+            try:
+                cell = work.run(job, watched) if job.timeout else work.run(job)
+            except KeyboardInterrupt:  # this process ignores Ctrl-C, so the learner raised it
+                cell = Cell(error="KeyboardInterrupt")
             sys.stdout.flush()
             pipe.send(cell)
 

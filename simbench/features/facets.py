@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from simbench.base.errors import SimbenchError, located
-from simbench.base.types import Array
+from simbench.base.types import Array, Indices
 from simbench.core.study import Step
+from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block
-from simbench.data.pairs import PairFunction, squared_differences
+from simbench.data.pairs import PairFunction, Pairs, squared_differences
 from simbench.features.transforms import Choice, choose, gather
 
 
@@ -28,45 +29,42 @@ class Part:
         return values
 
 
-@dataclass
+@dataclass(frozen=True)
 class Facets:
-    """All facets as one function. `divisors` scales them, and `scaled` says which the spec wants scaled."""
+    """All facets as one function, each divided by its scale."""
 
     parts: Sequence[Part]
-    scaled: np.ndarray
     divisors: Array
 
     def __call__(self, left: Array, right: Array) -> Array:
         return np.hstack([part(left, right) for part in self.parts]) / self.divisors
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The items as vectors of the columns that the facets use, and the facets on those."""
-
-    vectors: Array
-    columns: list[str]
-    facets: PairFunction
-    facet_names: list[str]
-
-
-def lay_out(blocks: Mapping[str, Block], steps: Sequence[Step], ids: Sequence[str]) -> Layout:
+def lay_out(
+    blocks: Mapping[str, Block], steps: Sequence[Step], ids: Sequence[str]
+) -> tuple[Array, list[str], list[Part]]:
+    """The items as vectors of the columns that the facets use, those columns' names, and each facet's share of them."""
     choices = [_choice(blocks, step) for step in steps] or [choose(blocks, None, None)]
     used = {name: sorted({k for choice in choices for k in choice.get(name, ())}) for name in blocks}
     places = [(name, k) for name, positions in used.items() for k in positions]
     if not places:
         raise SimbenchError("there are no feature columns.")
-    vectors = gather(blocks, used, ids)
-    columns = _distinct([(name, blocks[name].columns[k]) for name, k in places])
-    if not steps:
-        return Layout(vectors, columns, squared_differences, columns)
     position = {place: index for index, place in enumerate(places)}
     parts = [
         Part(step, [position[name, k] for name, positions in choice.items() for k in positions])
-        for step, choice in zip(steps, choices, strict=True)
+        for step, choice in zip(steps, choices, strict=False)
     ]
+    return gather(blocks, used, ids), _distinct([(name, blocks[name].columns[k]) for name, k in places]), parts
+
+
+def bind_facets(
+    parts: Sequence[Part], vectors: Array, columns: list[str], constraints: Constraints, train: Indices
+) -> tuple[PairFunction, list[str]]:
+    """The facets and their names. Those with `scale` are divided by their mean over the training pairs."""
+    if not parts:
+        return squared_differences, columns
     # By content, so that neither the order nor the names of the spec's lines changes a number.
-    parts.sort(key=lambda part: (part.columns, part.step.plugin.identity, part.step.per_column, part.step.scale))
+    parts = sorted(parts, key=lambda p: (p.columns, p.step.plugin.identity, p.step.per_column, p.step.scale))
     names, scaled = [], []
     for part in parts:
         width, own = part(vectors[:1], vectors[-1:]).shape[1], part.step.name
@@ -75,7 +73,14 @@ def lay_out(blocks: Mapping[str, Block], steps: Sequence[Step], ids: Sequence[st
         else:
             names += [("", own)] if width == 1 else [("", f"{own}_{k + 1}") for k in range(width)]
         scaled += [part.step.scale] * width
-    return Layout(vectors, columns, Facets(parts, np.array(scaled), np.ones(len(names))), _distinct(names))
+    facets = Facets(parts, np.ones(len(names)))
+    if any(scaled):
+        left, right, position = constraints.pairs
+        compared = np.unique(position[:, train])
+        chunks = np.array_split(compared, -(-len(compared) // 10_000))
+        mean = sum(Pairs(vectors, left[rows], right[rows]).map(facets).sum(axis=0) for rows in chunks) / len(compared)
+        facets = Facets(parts, np.where(np.array(scaled) & (mean > 0), mean, 1.0))
+    return facets, _distinct(names)
 
 
 def _choice(blocks: Mapping[str, Block], step: Step) -> Choice:

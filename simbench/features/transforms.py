@@ -82,7 +82,7 @@ def apply(blocks: Blocks, steps: Sequence[Step], fitter: Fitter, ids: Sequence[s
     """Run the steps, each as `fitter` fits or recalls it. Frames that are left become their mean and deviation."""
     for step in steps:
         with located(step.where):
-            blocks = (_on_frames if step.plugin.has("frames") else _on_columns)(blocks, step, fitter, ids)
+            blocks = (_on_frames if step.plugin.traits.frames else _on_columns)(blocks, step, fitter, ids)
     return summarised(blocks)
 
 
@@ -106,11 +106,11 @@ def _on_frames(blocks: Blocks, step: Step, fitter: Fitter, ids: Sequence[str]) -
 def _on_columns(given: Blocks, step: Step, fitter: Fitter, ids: Sequence[str]) -> Blocks:
     blocks = summarised(given, step.blocks)
     choice = choose(blocks, step.blocks, step.columns)
-    values = gather(blocks, choice, ids, missing=step.plugin.has("missing"))
+    values = gather(blocks, choice, ids, missing=step.plugin.traits.missing)
     columns = [blocks[name].columns[k] for name, positions in choice.items() for k in positions]
     fitted = fitter(step, values)
     output, names = _named_output(fitted(values), fitted, columns, step, len(ids))
-    drops_rest = step.plugin.has("drops_rest")
+    drops_rest = step.plugin.traits.drops_rest
     result = {name: block for name, block in blocks.items() if name in choice or not drops_rest}
     start = 0
     for name, positions in choice.items():

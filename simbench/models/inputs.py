@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,8 @@ import pandas as pd
 from simbench.base.errors import SimbenchError, located, suggest, unknown
 from simbench.base.types import Array
 from simbench.data.dataset import Block, Frames
+from simbench.features.pipeline import Input
 from simbench.tables import Table
-
-
-class Input(NamedTuple):
-    """The form of one block."""
-
-    columns: Sequence[str]
-    frames: bool
 
 
 def as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Frames]:

@@ -1,128 +1,102 @@
-"""A fitted distance with the feature pipeline that leads to it."""
+"""A fitted distance with the pipeline that leads to it, and what one can ask of it."""
 
+import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from simbench.base.errors import SimbenchError, suggest
+from simbench.base.errors import SimbenchError, located, suggest
+from simbench.base.files import replacing
 from simbench.base.types import Array, Indices
-from simbench.core.plugin import Plugin
-from simbench.core.study import FeatureSet
+from simbench.core import local_files
 from simbench.data.dataset import Block
 from simbench.data.distances import Mahalanobis, WeightedFacets
-from simbench.data.pairs import PairFunction, Pairs, squared_differences
-from simbench.data.space import Space
-from simbench.features.facets import Facets, lay_out
-from simbench.features.transforms import Blocks, apply
-from simbench.models.inputs import Input, as_blocks
+from simbench.data.pairs import Pairs
+from simbench.features.pipeline import Input
+from simbench.features.transforms import Blocks
+from simbench.models.inputs import as_blocks
+from simbench.models.storage import Stored
 from simbench.models.weights import read_weights, weights_table
+
+Placed = tuple[Array, Indices]  # items as vectors, and each one's place among the known ones, or -1
 
 
 @dataclass(frozen=True, repr=False)
-class Model:
+class Model(Stored):
     """Wherever a method takes `items`, they are ids of known items, or new items with the dataset's features: a data
     frame, an array with the columns of `inputs` in order, or a mapping from block names to arrays or `Frames`.
-
-    origin: what made it: the spec, the learner's options, the data's hashes, versions, and whether it converged.
     """
 
-    algorithm: str
-    choice: str
-    learner: Plugin
-    fitted: Any
-    features: FeatureSet
-    inputs: Mapping[str, Input]
-    transforms: Sequence[tuple[Plugin, Any]]
-    facets: PairFunction
-    facet_names: Sequence[str]
-    columns: Sequence[str]
-    ids: Sequence[str]
-    labels: Mapping[str, Sequence[str]]
-    known: Array
-    transformed_columns: Sequence[str]
-    origin: Mapping[str, Any]
     sample: Blocks | None = None  # the first items as they were loaded, to check the file with
 
     def __repr__(self) -> str:
-        return f"<simbench model {self.algorithm!r}: {len(self.ids):,} items, {len(self.columns):,} columns>"
+        return f"<simbench model {self.algorithm!r}: {len(self.ids):,} items, {self.known.shape[1]:,} columns>"
+
+    @property
+    def inputs(self) -> Mapping[str, Input]:
+        return self.pipeline.inputs
 
     def vectors(self, items: Any = None) -> Array:
         """Items after the feature set's transforms; by default all known ones."""
-        if items is None:
-            return self.known
-        if isinstance(items, str) or (
-            is_list_like(items) and np.ndim(items) == 1 and all(isinstance(i, str) for i in items)
-        ):
-            return self.known[[self._row(item) for item in ([items] if isinstance(items, str) else items)]]
-        blocks = self.blocks(items)
-        layout = lay_out(blocks, self.features.facets, _row_names(blocks))
-        if list(layout.columns) != list(self.columns):
-            raise SimbenchError("the model's transforms no longer give its columns. Has one of its plugins changed?")
-        return layout.vectors
+        return self._placed(items)[0]
 
     def blocks(self, items: Any) -> dict[str, Block]:
         """New items after the transforms, with the columns that no facet uses too."""
-        blocks, fitted = as_blocks(items, self.inputs), iter(transform for _, transform in self.transforms)
-        first = apply(blocks, self.features.per_item, lambda step, values: next(fitted), _row_names(blocks))
-        return apply(first, self.features.per_fold, lambda step, values: next(fitted), _row_names(blocks))
+        return self.pipeline.transformed(as_blocks(items, self.inputs))
 
     def distance(self, left: Any, right: Any) -> Array:
         """The distance from each item on the left to the one in the same place on the right. One item meets all.
 
         It is the quantity that constraints compare: the weighted sum of facets, or (a − b)ᵀW(a − b).
         """
-        vectors, first, second = self._both(left, right)
-        if len(first) != len(second) and 1 not in (len(first), len(second)):
-            raise SimbenchError(
-                f"{len(first)} items cannot be paired with {len(second)}. For all pairs, use distances."
-            )
-        return self._between(vectors, *np.broadcast_arrays(first, second))
+        first, second = self._placed(left), self._placed(right)
+        lefts, rights = len(first[0]), len(second[0])
+        if lefts != rights and 1 not in (lefts, rights):
+            raise SimbenchError(f"{lefts} items cannot be paired with {rights}. For all pairs, use distances.")
+        return self._between(first, second, np.arange(lefts), np.arange(rights))
 
     def distances(self, left: Any = None, right: Any = None) -> Array:
         """The matrix of distances between two sets of items, or within one; by default all known items."""
-        vectors, first, second = self._both(left, left if right is None else right)
-        return self._between(vectors, np.repeat(first, len(second)), np.tile(second, len(first))).reshape(
-            len(first), len(second)
-        )
+        first = self._placed(left)
+        second = first if right is None else self._placed(right)
+        return self._between(first, second, np.arange(len(first[0]))[:, None], np.arange(len(second[0])))
 
     def transform(self, items: Any = None) -> Array:
         """Points whose squared Euclidean distances are the model's distances, as for a vector index."""
-        return self.vectors(items) @ self.factor
+        vectors, rows = self._placed(items)
+        points = self.fitted.points(vectors, rows)
+        return (vectors - self._centre) @ self.factor if points is None else points
 
     @cached_property
     def factor(self) -> Array:
         """The L with distance = ‖(a − b)L‖² on the transformed columns, if there is one."""
-        if hasattr(self.fitted, "factor"):
+        if self.fitted.factor is not None:
             return self.fitted.factor
-        if not isinstance(self.fitted, WeightedFacets) or not self._facets_are_squares():
+        squares = all(step.plugin.traits.squares for step in self.pipeline.features.facets)
+        if not isinstance(self.fitted, WeightedFacets) or not squares:
             raise SimbenchError(f"{self.algorithm} is not a Euclidean distance. `mlr` and `lowrank` give one.")
         if self.fitted.weights.min() < 0:
             raise SimbenchError(f"{self.algorithm} has negative weights, so no space has it. Use nonnegative = true.")
-        return np.diag(np.sqrt(self.facets(unit := np.eye(len(self.columns)), 0 * unit) @ self.fitted.weights))
+        unit = np.eye(self.known.shape[1])
+        return np.diag(np.sqrt(self.pipeline.facets(unit, 0 * unit) @ self.fitted.weights))
 
     def neighbours(self, item: Any, count: int = 10) -> pd.DataFrame:
         """The known items nearest to one item, by id, with their labels, distance, and each facet's share of it."""
-        query = self.vectors(item)
-        if len(query) != 1 or count < 1:
+        query = vector, row = self._placed(item)
+        if len(vector) != 1 or count < 1:
             raise SimbenchError("ask for one item's neighbours, and for at least one.")
-        if isinstance(self.fitted, Mahalanobis):
-            point = query[0] @ self.factor
-            found = self._lengths - 2 * (self._points @ point)  # enough to rank; the nearest are measured below
-        else:
-            everyone = np.arange(len(self.ids))
-            found = self._between(np.vstack([self.known, query]), everyone, np.full_like(everyone, len(everyone)))
+        found = self._to_all(query)
         order = np.argsort(found, kind="stable")
-        nearest = (order[order != self._row(item)] if isinstance(item, str) else order)[:count]
-        rows = np.arange(len(nearest))
-        distances = self._between(np.vstack([self.known[nearest], query]), rows, np.full_like(rows, len(rows)))
-        names, parts = self._parts(np.repeat(query, len(nearest), axis=0), self.known[nearest])
+        nearest = order[order != row[0]][:count]
+        distances = found[nearest]
+        names, parts = self._parts(np.repeat(vector, len(nearest), axis=0), self.known[nearest])
         index = pd.Index([self.ids[row] for row in nearest], name="id")
         labels = {name: [values[row] for row in nearest] for name, values in self.labels.items()}
         shares = parts / np.where(distances == 0, np.inf, distances)[:, None]
@@ -132,7 +106,7 @@ class Model:
     @property
     def weights(self) -> pd.DataFrame:
         """One row per facet with its weight, or the matrix W with the columns' names."""
-        return weights_table(self.fitted, self.facet_names, self.columns)
+        return weights_table(self.fitted, self.pipeline.facet_names, self.pipeline.columns)
 
     def with_weights(self, table: pd.DataFrame | str | os.PathLike[str]) -> "Model":
         """The model with edited weights, from a table like `weights` or a file that holds one."""
@@ -140,21 +114,38 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as named arrays and JSON in an npz file."""
-        from simbench.models.storage import save_model
+        if Path(path).suffix != ".npz":
+            raise SimbenchError(f"{path}: a model's name must end in .npz.")
+        content = self.to_bytes()
+        if self.sample:
+            self._check_copy(Model.load(io.BytesIO(content), self.learner.folder))
+        with replacing(Path(path)) as partial:
+            partial.write_bytes(content)
 
-        save_model(self, Path(path))
+    def _check_copy(self, copy: "Model") -> None:
+        """A state can leave out what its plugin needs, so each is tried on a few items before the file is written."""
+        ours, theirs, trials = self.pipeline.transforms, copy.pipeline.transforms, []
+        for k, (plugin, _) in enumerate(ours, 1):
+            mixed = replace(self.pipeline, transforms=[*theirs[:k], *ours[k:]])
+            trials.append((plugin, replace(self, pipeline=mixed)))
+        expected = self.distances(self.sample)
+        for plugin, model in [*trials, (self.learner, copy)]:
+            with located(f"the {plugin.kind} {plugin.name} cannot be saved, since its state does not rebuild it"):
+                if not np.allclose(model.distances(self.sample), expected, rtol=1e-6, atol=1e-12, equal_nan=True):
+                    raise SimbenchError("the distances differ.")
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.ids)}
 
     @cached_property
-    def _points(self) -> Array:
-        return self.transform()
+    def _centre(self) -> Array:
+        """Without it, a column with a large offset, such as a timestamp, would drown the differences in rounding."""
+        return self.known.mean(axis=0)
 
     @cached_property
-    def _lengths(self) -> Array:
-        return np.einsum("ij,ij->i", self._points, self._points)
+    def _points(self) -> Array:
+        return self.transform()
 
     def _row(self, item: str) -> int:
         if item not in self._rows:
@@ -163,34 +154,45 @@ class Model:
             raise SimbenchError(f'the model has no item "{item}".{hint}')
         return self._rows[item]
 
-    def _both(self, left: Any, right: Any) -> tuple[Array, Indices, Indices]:
-        first, second = self.vectors(left), self.vectors(right)
-        return np.vstack([first, second]), np.arange(len(first)), len(first) + np.arange(len(second))
+    def _placed(self, items: Any) -> Placed:
+        if items is None:
+            return self.known, np.arange(len(self.ids))
+        items = [items] if isinstance(items, str) else items
+        if is_list_like(items) and np.ndim(items) == 1 and all(isinstance(item, str) for item in items):
+            rows = np.array([self._row(item) for item in items], dtype=int)
+            return self.known[rows], rows
+        vectors = self.pipeline.vectors(as_blocks(items, self.inputs))
+        return vectors, np.full(len(vectors), -1)
 
-    def _between(self, vectors: Array, left: Indices, right: Indices) -> Array:
-        values = Space.measure(self.fitted, Pairs(vectors, left, right, self.facets))
-        return values.mean(axis=1) if values.ndim > 1 else values
+    def _between(self, first: Placed, second: Placed, left: Indices, right: Indices) -> Array:
+        """The distances from `left` of the first items to `right` of the second, which are broadcast."""
+        vectors, items = np.vstack([first[0], second[0]]), np.concatenate([first[1], second[1]])
+        left, right = np.broadcast_arrays(left, right + len(first[0]))
+        values = self.fitted.measure(Pairs(vectors, left.ravel(), right.ravel(), self.pipeline.facets, items))
+        return (values.mean(axis=1) if self.fitted.draws else values).reshape(left.shape)
 
-    def _facets_are_squares(self) -> bool:
-        if isinstance(self.facets, Facets):
-            return all(
-                str(part.step.plugin.use) in ("squared", "simbench-triplets:squared") for part in self.facets.parts
-            )
-        return self.facets is squared_differences
+    def _to_all(self, query: Placed) -> Array:
+        if not isinstance(self.fitted, Mahalanobis):
+            return self._between(query, self._placed(None), np.array([0]), np.arange(len(self.ids)))
+        from scipy.spatial.distance import cdist
+
+        return cdist((query[0] - self._centre) @ self.factor, self._points, "sqeuclidean")[0]
 
     def _parts(self, left: Array, right: Array) -> tuple[Sequence[str], Array]:
-        """The terms that sum to each distance, by facet or by column."""
-        if isinstance(self.fitted, WeightedFacets):
-            return self.facet_names, self.facets(left, right) * self.fitted.weights
-        if hasattr(self.fitted, "factor"):
-            return self.columns, (left - right) @ self.factor @ self.factor.T * (left - right)
-        if hasattr(self.fitted, "terms"):
-            by_facet, by_column = self.fitted.terms(left, right, self.facets)
-            terms = pd.DataFrame(np.hstack([by_facet, by_column]).T, [*self.facet_names, *self.columns])
-            terms = terms.groupby(level=0, sort=False).sum()
-            return list(terms.index), terms.to_numpy().T
-        return [], np.empty((len(left), 0))
+        """The terms that sum to each distance. A facet and a column of one name count together."""
+        by_facet, by_column = self.fitted.terms(left, right, self.pipeline.facets)
+        parts: dict[str, Array] = {}
+        for names, terms in ((self.pipeline.facet_names, by_facet), (self.pipeline.columns, by_column)):
+            for name, term in zip(names, () if terms is None else terms.T, strict=False):
+                parts[name] = parts.get(name, 0) + term
+        return list(parts), np.reshape(list(parts.values()), (len(parts), len(left))).T
 
 
-def _row_names(blocks: Blocks) -> list[str]:
-    return [f"in row {row}" for row in range(len(next(iter(blocks.values()))))]
+def load_model(path: str | os.PathLike[str] | IO[bytes], code: str | os.PathLike[str] | None = None) -> Model:
+    """Open a saved model.
+
+    code: the folder of the spec, for a model that uses plugins from files beside it. Those files are then run.
+    """
+    if code is not None:
+        local_files.forget(only_if_edited=True)
+    return Model.load(path, code)

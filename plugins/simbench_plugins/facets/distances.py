@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simbench import Array
+from simbench import Array, traits
 
 
 def absolute(left: Array, right: Array) -> Array:
@@ -10,6 +10,7 @@ def absolute(left: Array, right: Array) -> Array:
     return np.abs(left - right)
 
 
+@traits(squares=True)
 def squared(left: Array, right: Array) -> Array:
     """The squared difference, as one facet per column."""
     return (left - right) ** 2

@@ -19,7 +19,7 @@ def prior_weights(prior: Prior, train: Training) -> Array:
     model = _loaded(prior, train)
     if not isinstance(model.fitted, simbench.WeightedFacets):
         raise SimbenchError(f"the prior {prior.name} is not a set of facet weights, as `logistic` or `svm` would give.")
-    return model.fitted.weights[_positions(model.facet_names, train.facet_names, prior)]
+    return model.fitted.weights[_positions(model.pipeline.facet_names, train.facet_names, prior)]
 
 
 def prior_factor(prior: Prior, train: Training) -> Array | None:
@@ -27,14 +27,15 @@ def prior_factor(prior: Prior, train: Training) -> Array | None:
     if not isinstance(prior, Path):
         return np.eye(len(train.columns)) if prior else None
     model = _loaded(prior, train)
-    return model.factor[_positions(model.columns, train.columns, prior)]
+    return model.factor[_positions(model.pipeline.columns, train.columns, prior)]
 
 
 def _loaded(path: Path, train: Training) -> "simbench.Model":
     """The model, if its weights mean the same here. Columns that a transform makes are new each time it is fitted."""
     model = simbench.load_model(path)
-    theirs = [step.plugin.name for step in model.features.transforms]
-    remade = any(hasattr(fitted, "names") and not plugin.has("per_item") for plugin, fitted in model.transforms)
+    pipeline = model.pipeline
+    theirs = [step.plugin.name for step in pipeline.features.transforms]
+    remade = any(hasattr(fitted, "names") and not plugin.traits.per_item for plugin, fitted in pipeline.transforms)
     if train.transforms is not None and "saved" not in train.transforms and (remade or theirs != train.transforms):
         raise SimbenchError(
             f"the prior {path.name} was fitted after transforms ({', '.join(theirs) or 'none'}) whose result differs "

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from simbench import Array, Pairs, Training
+from simbench import Array, Pairs, Training, traits
 
 
 class RandomWeightings:
@@ -24,6 +24,7 @@ class RandomWeightings:
         return {"seed": np.array(self.seed), "facets": np.array(len(self.weights)), "draws": np.array(self.draws)}
 
 
+@traits(baseline=True)
 def random(
     train: Training, rng: Generator, *, draws: Annotated[int, Field(ge=1, le=100_000)] = 1000
 ) -> RandomWeightings:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, PositiveInt
 
-from simbench import Constraints, Fold, SimbenchError, group_folds, item_folds
+from simbench import Constraints, Fold, SimbenchError, group_folds, item_folds, traits
 
 Folds = Annotated[int, Field(ge=2)]
 
@@ -36,6 +36,7 @@ def constraints(
     return _dealt(constraints, rng, "constraint", folds, repeats)
 
 
+@traits(default=lambda constraints: constraints.safe_grouping != "item")
 def groups(
     constraints: Constraints,
     rng: Generator,
@@ -74,6 +75,7 @@ def components(
     return _dealt(constraints, rng, "component", folds, repeats)
 
 
+@traits(default=lambda constraints: constraints.safe_grouping == "item")
 def items(
     constraints: Constraints, rng: Generator, *, folds: Folds = 3, repeats: PositiveInt | None = None
 ) -> list[Fold]:

@@ -32,7 +32,7 @@ class SavedPipeline(Stateful):
         for ours, theirs in zip(columns, self._expected, strict=True):
             if ours != theirs:
                 raise SimbenchError(f"the model expects the column {theirs} where this data has {ours}.")
-        return list(self.model.transformed_columns)
+        return list(self.model.pipeline.transformed_columns)
 
     @property
     def _expected(self) -> list[str]:

@@ -147,7 +147,7 @@ SQUARED = {"loss": "squared_hinge", "penalty": "none"}
 )
 def test_the_optima_of_the_authors_first_training_set_are_reached(plan, name, features, options, form, optimum):
     rows = plan.samplings[1].folds[0].train
-    train = Training(plan.data.prepared.space(features, rows)[0], rows, np.ones(len(rows)))
+    train = Training(plan.fitted(features, rows)[1], rows, np.ones(len(rows)))
     distance = Plugin("learner", name, options)(train, np.random.default_rng(0))
     assert distance.converged
     value = objective(distance.weights, train.gaps(distance), train.weights, C=options.get("C", 1), **form)

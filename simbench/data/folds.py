@@ -1,4 +1,7 @@
-"""Splitting constraints into folds and growing subsets, for samplers and inner folds alike."""
+"""Folds and growing subsets of constraints, for samplers and inner folds alike."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -6,9 +9,49 @@ from numpy.random import Generator
 from simbench.base.errors import SimbenchError
 from simbench.base.limits import MAX_CONSTRAINTS, MAX_FOLDS, require_memory
 from simbench.base.types import Indices
-from simbench.data.constraints import Constraints, Fold
+from simbench.data.constraints import Constraints
 
 MAX_FOLD_ROWS = 20 * MAX_CONSTRAINTS
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Rows of the constraints to train on and to test on.
+
+    grouping: what the split kept whole (see `Constraints.group`), or `item` if it held items out.
+    repeat: which pass over the data the fold belongs to.
+    """
+
+    train: Indices = field(repr=False)
+    test: Indices = field(repr=False)
+    grouping: str = "triple"
+    repeat: int = 0
+
+
+class Design(NamedTuple):
+    """The groupings that growing subsets keep whole, that inner folds hold out, and that an interval resamples."""
+
+    subsets: str = "triple"
+    inner: str = "triple"
+    unit: str = "triple"
+
+    @staticmethod
+    def by(grouping: str) -> "Design":
+        return Design("triple" if grouping == "item" else grouping, grouping, grouping)
+
+
+def checked_fold(fold: Fold, constraints: Constraints) -> Fold:
+    """The fold with ascending rows, once it is certain that its sides are neither empty nor overlapping."""
+    if not isinstance(fold, Fold):
+        raise SimbenchError(f"a sampler must give simbench.Fold objects, not {type(fold)}.")
+    train, test = np.zeros((2, len(constraints)), dtype=bool)
+    if len(fold.train) and len(fold.test):
+        train[fold.train] = test[fold.test] = True
+    if not (train.any() and test.any()) or (train & test).any():
+        raise SimbenchError("a fold needs training and test constraints, and none that is both.")
+    if fold.grouping != "item":
+        constraints.group(fold.grouping)
+    return replace(fold, train=np.flatnonzero(train), test=np.flatnonzero(test))
 
 
 def group_folds(constraints: Constraints, rng: Generator, grouping: str, folds: int, repeats: int = 1) -> list[Fold]:
@@ -67,11 +110,11 @@ def _check_count(constraints: Constraints, folds: int) -> None:
     require_memory(16 * folds * len(constraints), what, "Use fewer folds or repeats.")
 
 
-def subset(constraints: Constraints, fold: Fold, size: int, rng: Generator) -> Indices:
-    """Whole groups of a fold's training rows, as near to `size` as they allow. Equal `rng`s give nested subsets."""
-    groups = constraints.group("triple" if fold.grouping == "item" else fold.grouping)[fold.train]
+def subset(constraints: Constraints, rows: Indices, grouping: str, size: int, rng: Generator) -> Indices:
+    """Whole groups of these rows, as near to `size` as they allow. Equal `rng`s give nested subsets."""
+    groups = constraints.group(grouping)[rows]
     sizes = np.bincount(groups)
     order = rng.permutation(np.flatnonzero(sizes))
     taken = np.zeros(len(sizes), dtype=bool)
     taken[order[: np.abs(np.cumsum(sizes[order]) - size).argmin() + 1]] = True
-    return fold.train[taken[groups]]
+    return rows[taken[groups]]

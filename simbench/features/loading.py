@@ -1,0 +1,111 @@
+"""A study's dataset, checked, with the blocks that its feature sets use and no others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simbench.base.errors import SimbenchError, located
+from simbench.base.hashing import digest
+from simbench.base.limits import MAX_CONSTRAINTS
+from simbench.base.types import Mask
+from simbench.core.study import FeatureSet, Study
+from simbench.data.constraints import Constraints
+from simbench.data.dataset import Block, Dataset, Frames
+from simbench.features.transforms import Blocks, check_blocks, named
+
+
+def data_hashes(dataset: Dataset) -> dict[str, str]:
+    """A hash of the judgements and one of each block, so that a difference can be named."""
+    hashes = {"judgements": digest(dataset.ids, _content(dataset.constraints))}
+    for name, block in dataset.loaded().items():
+        hashes[f"block {name}"] = digest(block.values, list(block.columns))
+        if isinstance(block, Frames) and block.keys is not None:
+            hashes[f"keys {name}"] = digest(block.keys)
+    return hashes
+
+
+def _content(constraints: Constraints | None) -> Any:
+    if constraints is None:
+        return None
+    return constraints.triplets, constraints.weights, constraints.groups, constraints.votes, _content(constraints.raw)
+
+
+def load_dataset(study: Study) -> Dataset:
+    try:
+        dataset = study.dataset()
+    except SimbenchError:
+        raise  # it names the data file, which says more than the spec's name would
+    except Exception:
+        with located(f"{study.name}: dataset"):
+            raise
+    with located(study.name):
+        if not isinstance(dataset, Dataset):
+            raise SimbenchError(f"dataset: {study.dataset.name} must return a simbench.Dataset, not {type(dataset)}.")
+        for features in study.features.values():
+            with located(f"{features.where}.blocks"):
+                check_blocks(features.blocks or (), dataset.blocks)
+        needed = {name for features in study.features.values() for name in _inputs(features, list(dataset.blocks))}
+        blocks = {name: named(name, dataset.block(name)) for name in dataset.blocks if name in needed}
+        dataset = replace(dataset, blocks=blocks)
+        if dataset.drop_incomplete:
+            dataset = _complete_only(dataset)
+        if not 0 < len(dataset.constraints) <= MAX_CONSTRAINTS:
+            raise SimbenchError(
+                f"dataset: it gives {len(dataset.constraints):,} constraints, and needs 1 to {MAX_CONSTRAINTS:,}."
+            )
+    return dataset
+
+
+def inputs_of(features: FeatureSet, dataset: Dataset) -> Blocks:
+    return {name: dataset.block(name) for name in _inputs(features, list(dataset.blocks))}
+
+
+def _inputs(features: FeatureSet, offered: list[str]) -> list[str]:
+    """The blocks that a feature set reads, as far as its table shows without loading them."""
+    offered = [name for name in offered if name in (features.blocks or offered)]
+    names: set[str] = set()
+    for step in features.transforms:
+        names.update(step.blocks or offered)
+        if step.plugin.traits.drops_rest:
+            break
+    else:
+        for facet in features.facets:
+            names.update(facet.blocks or (offered if facet.columns else [facet.name]))
+        names.update(() if features.facets else offered)
+    return [name for name in offered if name in names or not names <= set(offered)]
+
+
+def incomplete(block: Block | Frames) -> Mask:
+    """Which items lack a value in this block."""
+    if isinstance(block, Frames):
+        return np.array([not len(frames) or np.isnan(frames).any() for frames in block.values])
+    return np.asarray(np.isnan(block.values).any(axis=1))
+
+
+def _complete_only(dataset: Dataset) -> Dataset:
+    loaded = dataset.loaded()
+    keep = ~np.any([incomplete(block) for block in loaded.values()], axis=0)
+    if keep.all():
+        return dataset
+    rows, position = np.flatnonzero(keep), np.cumsum(keep) - 1
+
+    def kept(constraints: Constraints) -> Constraints:
+        part = constraints.take(keep[constraints.triplets].all(axis=1))
+        return part.replace(triplets=position[part.triplets], raw=None if part.raw is None else kept(part.raw))
+
+    def some(values: Sequence[Any]) -> list[Any]:
+        return [values[row] for row in rows.tolist()]
+
+    constraints = kept(dataset.constraints)
+    constraints.counts["items dropped for a missing feature"] = len(keep) - len(rows)
+    constraints.counts["constraints dropped with those items"] = len(dataset.constraints) - len(constraints)
+    blocks: Blocks = {
+        name: Frames(some(block.values), block.columns, None if block.keys is None else block.keys[rows])
+        if isinstance(block, Frames)
+        else Block(block.values[rows], block.columns)
+        for name, block in loaded.items()
+    }
+    labels = {name: some(values) for name, values in dataset.labels.items()}
+    return replace(dataset, ids=some(dataset.ids), blocks=blocks, constraints=constraints, labels=labels)
