@@ -40,7 +40,7 @@ def test_failed_cells_are_listed_and_set_the_exit_status(cli):
     [
         (["stdy.toml"], "Did you mean study.toml?"),
         (["x" * 300], "no such spec file"),
-        (["study.toml", "--jobs", 0], "jobs must be 1 or more"),
+        (["study.toml", "--jobs=-1"], "jobs must be 0 or more"),
         (["study.toml", "--job", 1], "--job"),
     ],
 )
