@@ -30,6 +30,7 @@ from .data.folds import Fold as Fold
 from .data.folds import group_folds as group_folds
 from .data.folds import item_folds as item_folds
 from .data.pairs import Pairs as Pairs
+from .data.stimuli import Stimuli as Stimuli
 from .data.training import Training as Training
 from .engine.fit import fit as fit
 from .models.building import fit_model as fit_model

@@ -76,7 +76,8 @@ def read_cube(source: CubeSource) -> xr.Dataset:
 
 def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
     """That format had no traits, and two baselines."""
-    return cube.assign_coords(baseline=cube["learner"].isin(["euclidean", "random"]))
+    applicable = xr.ones_like(cube["fit_seconds"]).where(cube["repeat"].notnull())
+    return cube.assign(applicable=applicable).assign_coords(baseline=cube["learner"].isin(["euclidean", "random"]))
 
 
 def read_details(cube: xr.Dataset) -> Details:

@@ -105,7 +105,7 @@ def check_dataset(dataset: Subject, /, **options: Any) -> None:
             data = plugin()
             _expect(isinstance(data, Dataset), "it did not return a simbench.Dataset")
             triplets, blocks = data.constraints.triplets, [data.block(name).values for name in data.blocks]
-            _expect(len(triplets) and blocks, "it has no constraints or no features")
+            _expect(len(triplets), "it has no constraints")
             _expect(np.diff(np.sort(triplets), axis=1).all(), "a constraint names one item twice")
             _expect(all(len(texts) == len(data.ids) for texts in data.labels.values()), "a label lacks items")
             contents.append(digest(data.ids, triplets, data.constraints.weights, data.constraints.groups, blocks))

@@ -30,7 +30,7 @@ def check(spec: str, /) -> None:
     for name in plan.dataset.labels:
         print(f"  label {name}: shown beside items, not a feature")
     for name, space in spaces.items():
-        print(f"  feature set {name}: {len(space.columns):,} columns, {len(space.facet_names):,} facets")
+        print(f"  feature set {name or '(none)'}: {len(space.columns):,} columns, {len(space.facet_names):,} facets")
     print("\nSamplings")
     for sampling in plan.samplings:
         train, test = (_span([len(getattr(fold, side)) for fold in sampling.folds]) for side in ("train", "test"))

@@ -50,6 +50,8 @@ class traits:
     drops_rest: the columns that it is not applied to leave the feature set.
     squares: a facet is a sum of squared differences, so that weights on it give a Euclidean space.
     baseline: a learner learns nothing.
+    featureless: a learner uses no features, so it does not apply to new items.
+    features_optional: a learner also runs on data without features.
     default: given the constraints, whether a spec that names no plugin of this kind gets this one.
     """
 
@@ -59,7 +61,13 @@ class traits:
     drops_rest: bool = False
     squares: bool = False
     baseline: bool = False
+    featureless: bool = False
+    features_optional: bool = False
     default: Callable[[Any], bool] | None = None
+
+    @property
+    def runs_bare(self) -> bool:
+        return self.featureless or self.features_optional
 
     def __call__(self, function: Function) -> Function:
         function.__dict__["simbench_traits"] = replace(self, per_item=self.per_item or self.frames)

@@ -54,6 +54,9 @@ class FeatureSet:
         return self.transforms[len(self.per_item) :]
 
 
+NO_FEATURES = FeatureSet("features", [], [], [])  # it has the name "", which no table can have
+
+
 @dataclass(frozen=True)
 class Candidate:
     """One way to fit an algorithm. `choice` describes it among those that `tune` lists."""
@@ -124,7 +127,7 @@ def load_study(source: SpecSource) -> Study:
         }
         dataset = _bind("dataset", spec.dataset, "dataset", folder)
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
-    features = {key: value for key, value in features.items() if key in used}
+    features = {key: value for key, value in (features | {"": NO_FEATURES}).items() if key in used}
     return Study(name, stem, folder, spec, dataset, features, samplers, algorithms)
 
 
@@ -178,7 +181,10 @@ def _algorithms(
         for key in keys.keys() & taken.keys():
             raise SimbenchError(f"{key_path(where, part, key)}: {key} is set twice in this table. Keep one.")
     moved = {key: key_path(where, part) for part in ("grid", "tune") for key in getattr(table, part)}
-    grid = {"features": table.features or feature_sets} if "features" not in table.tune else {}
+    with located(key_path(where, "use")):
+        featureless = Plugin("learner", table.use or name, {}, folder).traits.featureless
+    grid = {"features": (table.features or feature_sets)[: 1 if featureless else None]}
+    grid = {} if "features" in table.tune else grid
     grid |= table.grid
     if math.prod(map(len, [*grid.values(), *table.tune.values()])) > room:
         raise SimbenchError(f"{where}: a spec may have at most {MAX_ALGORITHMS:,} algorithms and tuning candidates.")
@@ -194,7 +200,8 @@ def _algorithms(
                 raise SimbenchError(f"{key_path(moved.get(key, where), key)}: {unknown(what, str(value), known)}")
         learner = Plugin("learner", table.use or name, options, folder)
         learner.check(where, list(AlgorithmTable.model_fields), moved)
-        return Candidate(learner, features, weighting, " ".join(f"{k}={_text(v)}" for k, v in choice.items()))
+        described = " ".join(f"{key}={_text(value)}" for key, value in choice.items())
+        return Candidate(learner, "" if featureless else features, weighting, described)
 
     algorithms = []
     for point in _combinations(grid):

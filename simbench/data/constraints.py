@@ -48,6 +48,7 @@ class Constraints:
     derived: they come from ratings, a matrix or labels, so only folds that hold items out are honest.
     raw: the constraints as they were before consolidation.
     counts: what was read, merged and dropped on the way here, by plain description, for the report.
+    catches: by participant's name, how many catch trials were left out, and how many of those were failed.
     """
 
     def __init__(
@@ -61,6 +62,7 @@ class Constraints:
         derived: bool = False,
         raw: "Constraints | None" = None,
         counts: Mapping[str, float] | None = None,
+        catches: Mapping[str, tuple[int, int]] | None = None,
     ) -> None:
         self.triplets: Indices = _checked_triplets(np.asarray(triplets))
         self.weights: Array = np.ones(len(self)) if weights is None else np.asarray(weights, dtype=float)
@@ -77,6 +79,7 @@ class Constraints:
                 self.levels[name] = [str(level) for level in names]
             self.groups[name] = values
         self.votes, self.derived, self.raw, self.counts = votes, derived, raw, dict(counts or {})
+        self.catches = dict(catches or {})
         self._numbered: dict[str, Indices] = {}
 
     def __len__(self) -> int:
@@ -84,7 +87,7 @@ class Constraints:
 
     def replace(self, **changes: Any) -> "Constraints":
         """A copy with some of the constructor's arguments changed."""
-        names = ("triplets", "weights", "groups", "levels", "votes", "derived", "raw", "counts")
+        names = ("triplets", "weights", "groups", "levels", "votes", "derived", "raw", "counts", "catches")
         return Constraints(**{name: getattr(self, name) for name in names} | changes)
 
     def take(self, rows: Indices | Mask) -> "Constraints":

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
+from simbench.data.stimuli import Stimuli
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,13 @@ class Block:
 
     columns: their names; by default they are numbered after the block.
     gaps: for an item index with a missing value, where and why, as in `songs.csv, line 7: tempo is empty`.
+    readings: how its columns were read from a table, as data that JSON can hold. A model reads new items the same way.
     """
 
     values: Array
     columns: Sequence[str] = ()
     gaps: Mapping[int, str] = field(default_factory=dict)
+    readings: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values, dtype=float)
@@ -72,6 +76,8 @@ class Dataset:
     blocks: the features by name. A function in place of a block is called only if the spec uses that block.
     labels: texts to show beside an item, such as title and artist. They are never features.
     drop_incomplete: drop, and count, the constraints on items that lack a feature the spec uses.
+    stimuli: the sounds, pictures or texts themselves, for encoders.
+    schema: how its files were read, for `check` and `init`.
     """
 
     ids: Sequence[str]
@@ -79,11 +85,15 @@ class Dataset:
     constraints: Constraints
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     drop_incomplete: bool = False
+    stimuli: Stimuli | None = None
+    schema: Any = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ids", [str(name) for name in self.ids])
         if len(set(self.ids)) != len(self.ids):
             raise SimbenchError("the items' ids are not distinct.")
+        if self.stimuli is not None and len(self.stimuli) != len(self.ids):
+            raise SimbenchError(f"there are {len(self.stimuli)} stimuli for {len(self.ids)} items.")
         if self.constraints.n_items > len(self.ids):
             raise SimbenchError(
                 f"a constraint names item index {self.constraints.n_items - 1}, but there are {len(self.ids)} items."

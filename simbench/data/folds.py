@@ -29,15 +29,20 @@ class Fold:
 
 
 class Design(NamedTuple):
-    """The groupings that growing subsets keep whole, that inner folds hold out, and that an interval resamples."""
+    """The groupings that growing subsets keep whole, that inner folds hold out, and that an interval resamples.
+
+    new_items: every test row has an item that training lacks.
+    """
 
     subsets: str = "triple"
     inner: str = "triple"
     unit: str = "triple"
+    new_items: bool = False
 
     @staticmethod
     def by(grouping: str) -> "Design":
-        return Design("triple" if grouping == "item" else grouping, grouping, grouping)
+        subsets = "triple" if grouping == "item" else grouping
+        return Design(subsets, grouping, grouping, grouping in ("item", "component"))
 
 
 def checked_fold(fold: Fold, constraints: Constraints) -> Fold:

@@ -23,7 +23,7 @@ Cells = Mapping[Position, Cell]
 def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
     cube = _root(plan, cells)
     last = len(plan.sizes) - 1
-    final = {position[:3]: cell for position, cell in cells.items() if position[3] == last and not cell.error}
+    final = {position[:3]: cell for position, cell in cells.items() if position[3] == last and cell.values}
     by_algorithm: dict[int, dict[tuple[int, int], Cell]] = {}
     for (a, s, f), cell in sorted(final.items()):
         by_algorithm.setdefault(a, {})[s, f] = cell
@@ -47,15 +47,18 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     shape = (len(algorithms), len(samplings), max(len(each.folds) for each in samplings), len(plan.sizes))
     arrays = {name: np.full((*shape, 2), np.nan) for name in (*SCORES, *plan.questions)}
     arrays |= {name: np.full(shape, np.nan) for name in ("unused_accuracy", "fit_seconds", "converged")}
+    applicable = np.full(shape, np.nan)
     error, choice = np.full((2, *shape), "", dtype=object)
     for position, cell in cells.items():
+        applicable[position] = bool(cell.values or cell.error)
         if cell.error:
             error[position] = cell.error.replace("\0", " ").encode(errors="replace").decode()[:1000]
+        if not cell.values:
             continue
         choice[position] = algorithms[position[0]].candidates[cell.values["choice"]].choice
         for name, array in arrays.items():
             array[position] = cell.values[name]
-    arrays |= {"error": error, "choice": choice}
+    arrays |= {"applicable": applicable, "error": error, "choice": choice}
     variables: dict[str, Any] = {name: (DIMENSIONS[: array.ndim], array) for name, array in arrays.items()}
 
     folds = {name: np.full(shape[1:3], np.nan) for name in (*SHARES, "repeat")}

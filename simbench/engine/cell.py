@@ -15,7 +15,7 @@ import numpy as np
 from simbench.base.errors import SimbenchError, describe
 from simbench.base.hashing import seed_from
 from simbench.base.types import Indices
-from simbench.core.study import Algorithm
+from simbench.core.study import Algorithm, Candidate
 from simbench.data.constraints import Constraints
 from simbench.data.folds import subset
 from simbench.data.space import Space
@@ -95,10 +95,14 @@ class Work:
         rng = np.random.default_rng(seed_from(self.seed, "subset", rows, None if sampling.nested else job.size))
         return subset(self.constraints, rows, sampling.design.subsets, job.size, rng)
 
+    def _applies(self, candidate: Candidate, sampling: Sampling) -> bool:
+        traits, (_, blocks) = candidate.learner.traits, self.features[candidate.features]
+        return bool(blocks) or (traits.runs_bare and not sampling.design.new_items)
+
     def _run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]]) -> Cell:
         algorithm, sampling = self.algorithms[job.algorithm], self.samplings[job.sampling]
         fold, rows, cell = sampling.folds[job.fold], self._training_rows(job), Cell()
-        if not len(rows):
+        if not len(rows) or not all(self._applies(each, sampling) for each in algorithm.candidates):
             return cell
         spaces = {candidate.features: self._space(job, candidate.features) for candidate in algorithm.candidates}
         for candidate in algorithm.candidates:

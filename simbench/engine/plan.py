@@ -61,7 +61,7 @@ class Plan:
         if key not in self._started:
             self._started[key] = Pipeline.start(features, blocks, self.dataset.ids, self.study.spec.seed)
         pipeline, started = self._started[key]
-        return replace(pipeline, features=features), started
+        return replace(pipeline, features=features) if blocks else pipeline, started
 
     def fitted(self, name: str, train: Indices) -> tuple[Pipeline, Space]:
         """A feature set, fitted on these rows."""

@@ -44,6 +44,8 @@ def lay_out(
     blocks: Mapping[str, Block], steps: Sequence[Step], ids: Sequence[str]
 ) -> tuple[Array, list[str], list[Part]]:
     """The items as vectors of the columns that the facets use, those columns' names, and each facet's share of them."""
+    if not blocks:
+        return np.empty((len(ids), 0)), [], []
     choices = [_choice(blocks, step) for step in steps] or [choose(blocks, None, None)]
     used = {name: sorted({k for choice in choices for k in choice.get(name, ())}) for name in blocks}
     places = [(name, k) for name, positions in used.items() for k in positions]

@@ -64,7 +64,7 @@ def inputs_of(features: FeatureSet, dataset: Dataset) -> Blocks:
 
 def _inputs(features: FeatureSet, offered: list[str]) -> list[str]:
     """The blocks that a feature set reads, as far as its table shows without loading them."""
-    offered = [name for name in offered if name in (features.blocks or offered)]
+    offered = [name for name in offered if name in (offered if features.blocks is None else features.blocks)]
     names: set[str] = set()
     for step in features.transforms:
         names.update(step.blocks or offered)
@@ -104,8 +104,10 @@ def _complete_only(dataset: Dataset) -> Dataset:
     blocks: Blocks = {
         name: Frames(some(block.values), block.columns, None if block.keys is None else block.keys[rows])
         if isinstance(block, Frames)
-        else Block(block.values[rows], block.columns)
+        else replace(block, values=block.values[rows], gaps={})
         for name, block in loaded.items()
     }
     labels = {name: some(values) for name, values in dataset.labels.items()}
-    return replace(dataset, ids=some(dataset.ids), blocks=blocks, constraints=constraints, labels=labels)
+    stimuli = dataset.stimuli and replace(dataset.stimuli, sources=some(dataset.stimuli.sources))
+    ids = some(dataset.ids)
+    return replace(dataset, ids=ids, blocks=blocks, constraints=constraints, labels=labels, stimuli=stimuli)

@@ -10,7 +10,7 @@ from simbench.base.errors import SimbenchError
 from simbench.base.hashing import seed_from
 from simbench.base.types import Array, Indices
 from simbench.core.plugin import Plugin
-from simbench.core.study import FeatureSet, Step
+from simbench.core.study import NO_FEATURES, FeatureSet, Step
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block, Frames
 from simbench.data.pairs import PairFunction, squared_differences
@@ -24,6 +24,13 @@ class Input(NamedTuple):
 
     columns: Sequence[str]
     frames: bool
+    readings: Sequence[Any] = ()
+
+    @staticmethod
+    def of(block: Block | Frames) -> "Input":
+        if isinstance(block, Frames):
+            return Input(list(block.columns), True)
+        return Input(list(block.columns), False, list(block.readings))
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,8 @@ class Pipeline:
     @staticmethod
     def start(features: FeatureSet, blocks: Blocks, ids: Sequence[str], seed: int) -> tuple["Pipeline", Blocks]:
         """Run the transforms that look at one item alone, on all items."""
-        inputs = {name: Input(list(block.columns), isinstance(block, Frames)) for name, block in blocks.items()}
+        inputs = {name: Input.of(block) for name, block in blocks.items()}
+        features = features if blocks else NO_FEATURES
         return Pipeline(features, inputs)._fitted(features.per_item, blocks, ids, None, seed)
 
     def fit(
@@ -88,4 +96,6 @@ class Pipeline:
 
 
 def _row_names(blocks: Blocks) -> list[str]:
+    if not blocks:
+        raise SimbenchError("this model has no features, so it knows only its own items. Give their ids.")
     return [f"in row {row}" for row in range(len(next(iter(blocks.values()))))]

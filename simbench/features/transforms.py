@@ -1,6 +1,7 @@
 """Applying a feature set's transforms to named blocks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def named(name: str, block: Block | Frames) -> Block | Frames:
     if len(block.columns) or isinstance(block, Frames):
         return block
     width = block.values.shape[1]
-    return Block(block.values, [name] if width == 1 else [f"{name}_{k + 1}" for k in range(width)], block.gaps)
+    return replace(block, columns=[name] if width == 1 else [f"{name}_{k + 1}" for k in range(width)])
 
 
 def summarised(blocks: Blocks, names: Sequence[str] | None = None) -> dict[str, Any]:

@@ -34,6 +34,8 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
     rows = np.arange(len(plan.constraints))
     fitted = {name: plan.fitted(name, rows) for name in dict.fromkeys(each.features for each in chosen.candidates)}
     with located(f"{study.name}: {chosen.label}"):
+        if not all(each.learner.traits.runs_bare or fitted[each.features][0].inputs for each in chosen.candidates):
+            raise SimbenchError("it needs features, and this data has none.")
         spaces = {name: space for name, (_, space) in fitted.items()}
         choice, distance = fit_algorithm(chosen, spaces, rows, inner, study.spec.seed)
         candidate = chosen.candidates[choice]

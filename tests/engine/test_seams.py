@@ -140,3 +140,27 @@ def test_a_distance_knows_items_by_their_place_in_a_run_and_in_a_saved_model(spe
     model = simbench.load_model("model.npz", code=".")
     np.testing.assert_array_equal(model.distance("song7", ["song2", "song20"]), [5, np.nan])
     assert np.isnan(model.distance("song7", np.zeros(6)))
+
+
+BARE = """
+import numpy as np, simbench
+
+def data(*, features: bool):
+    triplets = np.array([np.random.default_rng(k).choice(12, 3, replace=False) for k in range(200)])
+    return simbench.Dataset(range(12), {"x": np.arange(12)} if features else {}, simbench.Constraints(triplets))
+
+@simbench.traits(featureless=True)
+def bare(train, rng):
+    assert train.vectors.shape[1] == 0
+    return lambda left, right: np.zeros(len(left))
+"""
+
+
+@pytest.mark.parametrize(("features", "expected"), [(True, [[1, 0], [1, 1]]), (False, [[1, 0], [0, 0]])])
+def test_a_cell_that_does_not_apply_has_neither_scores_nor_an_error(run, write, features, expected):
+    write("mine.py", BARE)
+    study = {"dataset": {"use": "mine.py:data", "features": features}, "samplings": {"groups": {}, "items": {}}}
+    for _ in ("cold", "cached"):
+        cube = run(study | {"algorithms": {"bare": "mine.py:bare", "euclidean": {}}}, jobs=0).isel(fold=0, size=0)
+        assert cube.applicable.values.tolist() == cube.accuracy.notnull().all("split").values.tolist() == expected
+        assert (cube["error"] == "").all()
