@@ -1,6 +1,7 @@
 """The one route from a dataset's blocks to vectors and facets, for a run's folds and for a saved model's new items."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from simbench.data.dataset import Block, Frames
 from simbench.data.pairs import PairFunction, squared_differences
 from simbench.data.space import Space
 from simbench.features.facets import bind_facets, lay_out
-from simbench.features.transforms import Blocks, apply
+from simbench.features.transforms import Blocks, MissingValue, apply
 
 
 class Input(NamedTuple):
@@ -70,12 +71,14 @@ class Pipeline:
     def transformed(self, blocks: Blocks) -> dict[str, Block]:
         """New items after the transforms, with the columns that no facet uses too."""
         fitted, ids = iter(transform for _, transform in self.transforms), _row_names(blocks)
-        started = apply(blocks, self.features.per_item, lambda step, values: next(fitted), ids)
-        return apply(started, self.features.per_fold, lambda step, values: next(fitted), ids)
+        with _complete():
+            started = apply(blocks, self.features.per_item, lambda step, values: next(fitted), ids)
+            return apply(started, self.features.per_fold, lambda step, values: next(fitted), ids)
 
     def vectors(self, blocks: Blocks) -> Array:
         """New items as a learner would get them."""
-        vectors, columns, _ = lay_out(self.transformed(blocks), self.features.facets, _row_names(blocks))
+        with _complete():
+            vectors, columns, _ = lay_out(self.transformed(blocks), self.features.facets, _row_names(blocks))
         if columns != list(self.columns):
             raise SimbenchError("the model's transforms no longer give its columns. Has one of its plugins changed?")
         return vectors
@@ -93,6 +96,14 @@ class Pipeline:
 
         transformed = apply(blocks, steps, fit, ids)
         return replace(self, transforms=transforms), transformed
+
+
+@contextmanager
+def _complete() -> Iterator[None]:
+    try:
+        yield
+    except MissingValue as error:
+        raise SimbenchError(f"the new items: {error.args[0]} The model needs every value.") from None
 
 
 def _row_names(blocks: Blocks) -> list[str]:

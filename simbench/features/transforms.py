@@ -17,6 +17,16 @@ Fitter = Callable[[Step, Any], Callable[[Any], Any]]
 Choice = dict[str, list[int]]
 
 
+class MissingValue(DataError):
+    """An item lacks a feature. The first argument says which; the advice is for the author of a spec."""
+
+    def __str__(self) -> str:
+        return (
+            f'{self.args[0]} Mend the data, drop such items with missing = "drop" in [dataset], '
+            "or begin the feature set with the transform `impute`."
+        )
+
+
 def named(name: str, block: Block | Frames) -> Block | Frames:
     """The block, with its columns numbered after it if they have no names."""
     if len(block.columns) or isinstance(block, Frames):
@@ -72,10 +82,7 @@ def gather(blocks: Mapping[str, Block], choice: Choice, ids: Sequence[str], *, m
             or f'item "{ids[item]}" has {values[item, position]} for {blocks[name].columns[k]}'
         )
         more = f" (and {others:,} more items)" if (others := bad.any(axis=1).sum() - 1) else ""
-        raise DataError(
-            f'{cause.rstrip(".")}{more}. Mend the data, drop such items with missing = "drop" in [dataset], '
-            "or begin the feature set with the transform `impute`."
-        )
+        raise MissingValue(f"{cause.rstrip('.')}{more}.")
     return values
 
 

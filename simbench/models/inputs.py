@@ -1,17 +1,20 @@
 """New items, in the forms that a caller has them, as the blocks that a model starts from."""
 
-import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simbench.base.errors import SimbenchError, located, suggest, unknown
+from simbench.base.errors import SimbenchError, located, suggest
 from simbench.base.types import Array
 from simbench.data.dataset import Block, Frames
 from simbench.features.pipeline import Input
-from simbench.tables import Table
+from simbench.tables import Reading, Table, from_frame, listed, members, read_features
+from simbench.tables.readings import Form
 
 
 def as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Frames]:
@@ -33,7 +36,8 @@ def _as_blocks(items: Any, inputs: Mapping[str, Input]) -> dict[str, Block | Fra
             blocks[name] = given if isinstance(given, Frames) else Frames(given, form.columns)
         else:
             values = _by_name(given, {name: form})[name] if isinstance(given, pd.DataFrame) else given
-            blocks[name] = Block(values.values if isinstance(values, Block) else values, form.columns)
+            values = values if isinstance(values, Block) else Block(values)
+            blocks[name] = Block(values.values, form.columns, values.gaps)
     if len({len(block) for block in blocks.values()}) > 1:
         raise SimbenchError("their blocks differ in their number of rows.")
     return blocks
@@ -46,33 +50,49 @@ def _by_position(items: Any, inputs: Mapping[str, Input]) -> dict[str, Array]:
     return dict(zip(inputs, np.split(values, ends[:-1], axis=1), strict=True))
 
 
-def _by_name(frame: pd.DataFrame, inputs: Mapping[str, Input]) -> dict[str, Array]:
-    """A model's column is one of the frame's, a category of one (`genre=rock`), or a tag in the block's own."""
-    found = {Table.key(str(name)): cells for name, cells in frame.items()}
-    names = [Table.key(column) for form in inputs.values() for column in form.columns]
-
-    def column(block: str, name: str) -> Any:
-        for key in (Table.key(f"{block}.{name}"), Table.key(name)):
-            if key in found and (key not in names or names.count(key) == 1):
-                return found[key].to_numpy(dtype=float)
-        source, level = name.split("=", 1) if "=" in name else (block, name)
-        if Table.key(source) not in found:
-            wanted = f"{block}.{name}" if names.count(Table.key(name)) > 1 else name
-            raise SimbenchError(f'they have no column "{wanted}".{suggest(wanted, found)}')
-        levels = [other.partition("=")[2] for other in inputs[block].columns if other.startswith(f"{source}=")]
-        is_category = len(levels) == len(inputs[block].columns) > 0
-        return [_holds(cell, level, levels, source if is_category else "") for cell in found[Table.key(source)]]
-
-    return {block: np.column_stack([column(block, name) for name in form.columns]) for block, form in inputs.items()}
+def _by_name(frame: pd.DataFrame, inputs: Mapping[str, Input]) -> dict[str, Block]:
+    """Read a data frame by the rules that read the items table. Its rows are counted from 0, as in pandas."""
+    table = replace(from_frame(frame), lines=np.arange(len(frame)))
+    if table.header is None and "0" in [column for form in inputs.values() for column in form.columns]:
+        table = replace(table, header=[str(name) for name in frame.columns])
+    tagged = [name for name, form in inputs.items() if _is_tag_column(table, name, form.columns)]
+    uses = Counter(Table.key(column) for name, form in inputs.items() if name not in tagged for column in form.columns)
+    blocks = {}
+    for name, form in inputs.items():
+        readings = [Reading(**reading) for reading in form.readings or ()]
+        if not readings or any(reading.column not in table.names for reading in readings):
+            readings = _joined([_source(table, name, feature, uses, name in tagged) for feature in form.columns])
+        values, gaps = read_features(table, readings, [table.index(reading.column) for reading in readings])
+        blocks[name] = Block(values, form.columns, gaps)
+    return blocks
 
 
-def _holds(cell: Any, level: str, levels: Sequence[str], category: str) -> float:
-    """Whether a cell is this level, or a list of tags with it. A `category` must be one of its levels."""
-    if pd.isna(cell) or cell == "":
-        return np.nan if category else 0.0
-    text = f"{cell:g}" if isinstance(cell, float) else str(cell).strip().casefold()
-    if text in levels:
-        return float(text == level)
-    if category:
-        raise SimbenchError(unknown(category, text, levels))
-    return float(level in (tag.strip() for tag in re.split("[;|,]", text)))
+def _is_tag_column(table: Table, block: str, features: Sequence[str]) -> bool:
+    own = Table.key(block)
+    return own in table.names and own not in map(Table.key, features) and bool(table.parse(own)[1].any())
+
+
+def _joined(sources: Sequence[tuple[str, Form, str]]) -> list[Reading]:
+    runs = groupby(sources, key=lambda source: source[:2])
+    return [Reading(column, form, [level for _, _, level in run]) for (column, form), run in runs]
+
+
+def _source(table: Table, block: str, feature: str, uses: Mapping[str, int], is_tag: bool) -> tuple[str, Form, str]:
+    """Without readings, a feature's name says what it is: a column, a category of one (`genre=rock`), or a tag."""
+    key, qualified = Table.key(feature), Table.key(f"{block}.{feature}")
+    if qualified in table.names:
+        return qualified, "numbers", ""
+    column, is_level, level = feature.partition("=")
+    if is_level and key not in table.names and Table.key(column) in table.names:
+        lists = any(len(members(text, "tags")) > 1 for text in table.text(column).categories)
+        return Table.key(column), "tags" if lists and len(listed(level)) == 1 else "categories", level
+    if key in table.names and uses[key] == 1 and not is_tag:
+        return key, "numbers", ""
+    if Table.key(block) in table.names:
+        return Table.key(block), "tags", feature
+    texts = {name: table.text(at).categories for at, name in enumerate(table.names) if table.parse(at)[1].any()}
+    holders = [name for name, cells in texts.items() if any(feature in members(cell, "tags") for cell in cells)]
+    if len(holders) != 1:
+        wanted = f"{block}.{feature}" if uses[key] > 1 else column
+        raise SimbenchError(f'they have no column "{wanted}".{suggest(wanted, table.names)}')
+    return holders[0], "tags", feature

@@ -15,6 +15,7 @@ import numpy as np
 from simbench.base.errors import SimbenchError, describe, unknown
 from simbench.base.text import read_text
 from simbench.tables import delimited, numerals
+from simbench.tables.frames import read_parquet
 from simbench.tables.table import Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -45,7 +46,7 @@ def read_table(
                 with gzip.open(path) as packed, source.open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
             if source.suffix.lower() in (".parquet", ".pq"):
-                table = _parquet(path, source)
+                table = read_parquet(path, source)
             elif source.suffix.lower() in WORKBOOKS:
                 table = _workbook(path, source, sheet)
             else:
@@ -100,31 +101,6 @@ def _workbook(path: Path, source: Path, sheet: str | None) -> Table:
 
 def _shown(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _parquet(path: Path, source: Path) -> Table:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    from pyarrow import parquet
-
-    stored = parquet.ParquetFile(source).read()
-    # pandas stores its index last, and writes it first to CSV.
-    index = [name for name in (stored.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
-    columns = {}
-    for name in dict.fromkeys(index + stored.column_names):
-        cells = stored[name].combine_chunks()
-        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            columns["" if name.startswith("__index_level_") else name] = cells
-        elif not pa.types.is_nested(cells.type):
-            columns["" if name.startswith("__index_level_") else name] = pc.utf8_trim_whitespace(
-                numerals.as_text(cells)
-            )
-        elif pa.types.is_floating(cells.type.value_type):
-            length = pc.max(pc.list_value_length(cells)).as_py()
-            columns |= {f"{name}_{place}": pc.list_element(cells, place) for place in range(length)}
-        else:
-            columns[name] = numerals.as_text(pc.binary_join(cells.cast(pa.list_(pa.string())), "; "))
-    return Table(path, list(columns.values()), np.arange(len(stored)) + 1, list(columns), decimal=".", unit="row")
 
 
 def _top(rows: list[list[str]], separator: str) -> tuple[int, int]:

@@ -128,6 +128,10 @@ class Table:
         columns = [cells[rows] if isinstance(rows, slice) else cells.filter(rows) for cells in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows])
 
+    def headless(self) -> Table:
+        """The same rows without the columns' names."""
+        return replace(self, header=None)
+
     def headed(self, *, ragged: bool = False) -> Table:
         """Take the first row as the header. Unless `ragged`, no row may reach past it."""
         header = self.row(0)

@@ -1,7 +1,6 @@
 """Finding the item that a cell names."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simbench import Indices, suggest
+from simbench.tables import folded
 
 UNKNOWN = -1
 SOUND_SUFFIX = re.compile(r"\.(wav|aiff?|aifc|flac|mp3|ogg|oga|opus|m4a|au|caf)$")
@@ -71,11 +71,6 @@ class Ids:
         for item, key in enumerate(map(form, self.names)):
             found[key] = UNKNOWN if key in found else item
         return found
-
-
-def folded(text: str) -> str:
-    """A name without what varies as people type it: letter case, spacing, Unicode forms and a final full stop."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def _plain(text: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from simbench import Block, Frames, SimbenchError, read_text, suggest
 from simbench.judgements import Table
 from simbench_plugins.datasets.tables.arrays import as_table, holds_arrays, is_numeric, read_arrays
-from simbench_plugins.datasets.tables.features import NAMING, Reading, matching, read_column, side_by_side
+from simbench_plugins.datasets.tables.features import NAMING, Use, as_block, matching, suggested_use
 from simbench_plugins.datasets.tables.ids import Ids
 from simbench_plugins.datasets.tables.options import ItemOptions, Source, index_or_name
 
@@ -31,7 +31,7 @@ class Items:
     ids: Ids
     blocks: dict[str, Block | Frames]
     labels: dict[str, list[str]] = field(default_factory=dict)
-    readings: dict[str, Reading] = field(default_factory=dict)
+    readings: dict[str, Use] = field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, float]:
@@ -86,22 +86,22 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
     names = [table.names[column] for column in columns]
     if len(set(names)) < len(names):
         table.index(max(names, key=names.count))
-    said: dict[int, Reading] = {}
+    said: dict[int, Use] = {}
     said |= dict.fromkeys(matching(options.categorical or (), names), "categories")
     said |= dict.fromkeys(matching(options.tags or (), names), "tags")
     said |= dict.fromkeys(matching(options.labels or (), names), "labels")
     chosen = _chosen(source, names)
     wanted = {Table.key(pattern) for pattern in _patterns(source)}
-    reads = [read_column(table, columns[at], said.get(at), wanted=names[at] in wanted) for at in chosen]
-    readings: dict[str, Reading] = {
-        key: "labels" if said.get(at) == "labels" or NAMING.fullmatch(key) else "unused" for at, key in enumerate(names)
+    uses = {at: said.get(at) or suggested_use(table, columns[at], wanted=names[at] in wanted) for at in chosen}
+    readings: dict[str, Use] = {
+        key: uses.get(at) or ("labels" if said.get(at) == "labels" or NAMING.fullmatch(key) else "unused")
+        for at, key in enumerate(names)
     }
-    readings |= {read.name: read.reading for read in reads}
-    parts: dict[str, list] = {}
-    for read in reads:
-        if read.block is not None:
-            parts.setdefault(name or (DEFAULT_BLOCK if read.reading == "numbers" else read.name), []).append(read)
-    blocks = {block: side_by_side(part, f'{table.path}: the block "{block}"') for block, part in parts.items()}
+    parts: dict[str, dict[int, Use]] = {}
+    for at, use in uses.items():
+        if use != "labels":
+            parts.setdefault(name or (DEFAULT_BLOCK if use == "numbers" else names[at]), {})[columns[at]] = use
+    blocks = {block: as_block(table, part, block) for block, part in parts.items()}
     labels = {key: list(table.text(key)) for key, reading in readings.items() if reading == "labels"}
     return Items(ids, dict(blocks), labels, readings)
 
