@@ -11,10 +11,14 @@ from simbench_plugins.scikit import ClassName, build
 
 
 class Transformer:
-    """Its state is its class, its parameters, and those attributes that are arrays, estimators or plain data."""
+    """Its state is its class, its parameters, and those attributes that are arrays, estimators or plain data.
 
-    def __init__(self, estimator: Any = None, **state: np.ndarray) -> None:
+    `unnamed` is the number of its outputs, if it does not name them.
+    """
+
+    def __init__(self, estimator: Any = None, unnamed: Any = 0, **state: np.ndarray) -> None:
         self.estimator = _restored(state) if estimator is None else estimator
+        self.unnamed = int(unnamed)
 
     def __call__(self, values: Array) -> Array:
         output = self.estimator.transform(values)
@@ -23,11 +27,11 @@ class Transformer:
     def names(self, columns: list[str]) -> list[str]:
         if hasattr(self.estimator, "get_feature_names_out"):
             return list(self.estimator.get_feature_names_out(columns))
-        width = self(np.ones((1, len(columns)))).shape[1]
-        return columns if width == len(columns) else [f"sklearn_{k + 1}" for k in range(width)]
+        # As many outputs as inputs may still be mixtures of them. A model file of format 1 has no count.
+        return [f"sklearn_{k + 1}" for k in range(self.unnamed)] or columns
 
     def state(self) -> dict[str, np.ndarray]:
-        return _state(self.estimator)
+        return _state(self.estimator) | {"unnamed": np.array(self.unnamed)}
 
 
 def _state(estimator: Any) -> dict[str, np.ndarray]:
@@ -72,9 +76,13 @@ def sklearn(
 ) -> Transformer:
     """Fit a scikit-learn transformer, or any class with `fit` and `transform`, on the training items.
 
+    Its `get_feature_names_out` names the new columns. Without that they are sklearn_1, sklearn_2, and so on.
+
     transformer: the class, such as "sklearn.preprocessing.RobustScaler".
     params: its parameters, as a table.
     """
     estimator = build(transformer, params, rng)
     estimator.fit(train_values)
-    return Transformer(estimator)
+    if hasattr(estimator, "get_feature_names_out"):
+        return Transformer(estimator)
+    return Transformer(estimator, np.shape(estimator.transform(train_values))[1])
