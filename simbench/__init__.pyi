@@ -17,6 +17,7 @@ from .base.names import matching as matching
 from .base.text import read_text as read_text
 from .base.types import Array as Array
 from .base.types import Indices as Indices
+from .core.encoder import Outline as Outline
 from .core.hooks import hookimpl as hookimpl
 from .core.hooks import traits as traits
 from .data.constraints import Constraints as Constraints
@@ -32,6 +33,7 @@ from .data.folds import item_folds as item_folds
 from .data.pairs import Pairs as Pairs
 from .data.stimuli import Stimuli as Stimuli
 from .data.training import Training as Training
+from .engine.encoding import encode as encode
 from .engine.fit import fit as fit
 from .models.building import fit_model as fit_model
 from .models.listeners import listeners as listeners

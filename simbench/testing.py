@@ -1,13 +1,17 @@
 """Checks that a plugin keeps its contract, for its own tests. Each takes a function or a name, and its options."""
 
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.io import wavfile
 
 from simbench.base.errors import describe
 from simbench.base.hashing import digest
+from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin, bind_now
 from simbench.core.states import restore, state_of
 from simbench.data.constraints import Constraints
@@ -15,7 +19,9 @@ from simbench.data.dataset import Dataset, Frames
 from simbench.data.distances import as_distance
 from simbench.data.folds import checked_fold
 from simbench.data.pairs import Pairs
+from simbench.data.stimuli import Stimuli
 from simbench.engine.fit import training
+from simbench.features.packs import Entry, packed, unpacked
 
 Subject = str | Callable[..., Any]
 
@@ -94,6 +100,53 @@ def check_sampler(sampler: Subject, /, **options: Any) -> None:
         for fold in folds:
             units = triplets if fold.grouping == "item" else constraints.group(fold.grouping)
             _expect(not np.intersect1d(units[fold.train], units[fold.test]).size, f"a {fold.grouping} is on both sides")
+
+
+def check_encoder(encoder: Subject, /, **options: Any) -> None:
+    """Its blocks are finite and those of its outline, and a stimulus gives the same alone as among others.
+
+    It is tried on simulated stimuli of different sizes, of each medium that it takes.
+    """
+    bound = Encoder("it", bind_now("encoder", encoder, options))
+    plugin, parts, refusals = bound.plugin, bound.outline.parts, []
+
+    def made(medium: Any, sources: list[Any]) -> list[list[Entry]]:
+        with _unchanged([sources]):
+            output = plugin(Stimuli(medium, sources))
+        return list(unpacked(packed([str(k) for k in range(len(sources))], output, parts), parts or [""]).values())
+
+    with tempfile.TemporaryDirectory() as folder:
+        samples = {key: each for key, each in _stimuli(Path(folder)).items() if key in (plugin.traits.media or key)}
+        for medium, sources in samples.items():
+            try:
+                with _case(plugin, medium):
+                    together = made(medium, sources)
+            except AssertionError as error:  # where no media are declared, it is enough to take one
+                refusals.append(error)
+                continue
+            with _case(plugin, medium):
+                for source, entries in zip(sources, together, strict=True):
+                    for among, alone in zip(entries, made(medium, [source])[0], strict=True):
+                        _expect(np.isfinite(among.values).all(), "it gave NaN or infinite values")
+                        _expect(
+                            _alike(among.values, alone.values), "a stimulus's values depend on others, or on chance"
+                        )
+    if refusals and (plugin.traits.media or len(refusals) == len(samples)):
+        raise AssertionError("; ".join(map(str, refusals))) from refusals[0]
+
+
+def _stimuli(folder: Path) -> dict[str, list[Any]]:
+    rng = np.random.default_rng(0)
+    sounds = [folder / f"{length}.wav" for length in (8000, 3000, 20000)]
+    for path in sounds:
+        wavfile.write(path, 16000, rng.integers(-9000, 9000, int(path.stem), dtype=np.int16))
+    pictures = [rng.integers(0, 256, (*size, 3), dtype=np.uint8) for size in ((64, 64), (48, 80), (64, 64))]
+    return {"sounds": sounds, "pictures": pictures, "texts": ["cello", "A longer text, with a café in it.", "drum"]}
+
+
+def _alike(first: np.ndarray, second: np.ndarray) -> bool:
+    """But for the rounding of single precision, which differs with the size of a batch."""
+    return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=1e-4 * np.abs(first).max())
 
 
 def check_dataset(dataset: Subject, /, **options: Any) -> None:

@@ -79,7 +79,9 @@ def test_a_generated_plugin_and_the_example_install_pass_their_tests_and_run(pro
 )
 def test_a_missing_extra_is_named(module, extra, arguments):
     Path("sounds").mkdir()
-    Path("sounds/a.wav").touch()
+    for name in "abc":
+        Path(f"sounds/{name}.wav").touch()
+    Path("a.csv").write_text("a,b,c")
     Path("a.toml").write_text(
         'algorithms.svm = {}\n[dataset]\nuse = "tables"\nitems = "sounds"\njudgements = "a.csv"\nkind = "triplets"'
     )

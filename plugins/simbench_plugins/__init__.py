@@ -6,7 +6,7 @@ Each folder's `MODULES` says which of its modules holds which plugins.
 from types import ModuleType
 
 import simbench
-from simbench_plugins import datasets, facets, learners, samplers, transforms
+from simbench_plugins import datasets, encoders, facets, learners, samplers, transforms
 
 
 def _offer(package: ModuleType) -> dict[str, str]:
@@ -20,6 +20,11 @@ def _offer(package: ModuleType) -> dict[str, str]:
 @simbench.hookimpl
 def simbench_datasets() -> dict[str, str]:
     return _offer(datasets)
+
+
+@simbench.hookimpl
+def simbench_encoders() -> dict[str, str]:
+    return _offer(encoders)
 
 
 @simbench.hookimpl

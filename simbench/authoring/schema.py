@@ -8,12 +8,13 @@ from simbench.core.spec import Spec
 
 TABLES = {
     "dataset": "DatasetTable",
+    "encoder": "EncoderTable",
     "transform": "TransformTable",
     "facet": "FacetTable",
     "sampler": "SamplingTable",
     "learner": "AlgorithmTable",
 }
-NAMED_BY_TABLE = {"sampler": "samplings", "learner": "algorithms"}
+NAMED_BY_TABLE = {"encoder": "encoders", "sampler": "samplings", "learner": "algorithms"}
 
 
 def spec_schema() -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
 import difflib
 import importlib
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import ModuleType
 
 
@@ -51,6 +53,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        if wanted := os.environ.get("SIMBENCH_WANTED_EXTRAS"):  # try.py installs what this file lists
+            Path(wanted).write_text(extra)
         raise SimbenchError(
             f"this needs the `{extra}` extra ({error}). "
             f'In the simbench folder, run: {sys.executable} -m pip install ".[{extra}]"'

@@ -1,6 +1,6 @@
-"""The five hooks. Each returns a mapping from a plugin's name to its function, or to "module:function"."""
+"""The hooks. Each returns a mapping from a plugin's name to its function, or to "module:function"."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ import pluggy
 hookspec = pluggy.HookspecMarker("simbench")
 hookimpl = pluggy.HookimplMarker("simbench")
 
-KINDS = ("dataset", "transform", "facet", "sampler", "learner")
+KINDS = ("dataset", "encoder", "transform", "facet", "sampler", "learner")
 
 Offer = Mapping[str, Callable[..., Any] | str] | None
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,6 +18,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @hookspec
 def simbench_datasets() -> Offer:
     """Functions `(*, options) -> Dataset`."""
+
+
+@hookspec
+def simbench_encoders() -> Offer:
+    """Functions `(stimuli, *, options) -> Array | Block | Frames`, or a mapping of those."""
 
 
 @hookspec
@@ -52,7 +57,9 @@ class traits:
     baseline: a learner learns nothing.
     featureless: a learner uses no features, so it does not apply to new items.
     features_optional: a learner also runs on data without features.
-    default: given the constraints, whether a spec that names no plugin of this kind gets this one.
+    media: what an encoder takes, among "sounds", "pictures" and "texts". By default, any.
+    outline: a quick function `(folder, **options) -> Outline` of an encoder, where `folder` is the spec's.
+    default: given the constraints (an encoder: the stimuli), whether a spec that names none of this kind gets it.
     """
 
     per_item: bool = False
@@ -63,6 +70,8 @@ class traits:
     baseline: bool = False
     featureless: bool = False
     features_optional: bool = False
+    media: Sequence[str] = ()
+    outline: Callable[..., Any] | None = None
     default: Callable[[Any], bool] | None = None
 
     @property

@@ -16,12 +16,13 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from simbench.base.errors import SimbenchError, located, suggest
-from simbench.base.hashing import digest
+from simbench.base.hashing import digest, file_digest
 from simbench.core import hooks, local_files, registry
 from simbench.core.validation import key_path, validate
 
 ARGUMENTS = {
     "dataset": (),
+    "encoder": ("stimuli",),
     "transform": ("train_values", "rng"),
     "facet": ("left", "right"),
     "sampler": ("constraints", "rng"),
@@ -85,7 +86,8 @@ class Plugin:
                 inspect.signature(self.function).bind(*ARGUMENTS[self.kind], **known)
             except TypeError:
                 expected = ", ".join([*ARGUMENTS[self.kind], "*", "options"])
-                raise SimbenchError(f"a {self.kind} must be defined as {self.name}({expected}).") from None
+                article = "an" if self.kind[0] in "aeiou" else "a"
+                raise SimbenchError(f"{article} {self.kind} must be defined as {self.name}({expected}).") from None
         model = options_model(self.function)
         for key in self.given:
             if key not in known and model.model_config["extra"] == "forbid":
@@ -150,8 +152,12 @@ class Plugin:
     @cached_property
     def identity(self) -> str:
         """A hash of its name and options. A file counts by its content, not its place."""
-        options = to_jsonable_python(self._values(lambda path: "a file"), fallback=repr)
-        return digest(self.name, options, [file.read_bytes() for file in self.files])
+        return digest(self.name, self.placeless, [file_digest(file) for file in self.files])
+
+    @property
+    def placeless(self) -> Any:
+        """The options as JSON can hold them, without the places of their files."""
+        return to_jsonable_python(self._values(lambda path: "a file"), fallback=repr)
 
     def _values(self, convert: Callable[[Path], Any]) -> dict[str, Any]:
         fields = type(self._validated).model_fields

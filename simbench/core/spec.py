@@ -58,6 +58,10 @@ class DatasetTable(PluginTable):
     use: str = Field(description="The dataset plugin.")
 
 
+class EncoderTable(PluginTable):
+    """Makes blocks, named after the table, from the dataset's sounds, pictures or texts."""
+
+
 class ColumnsTable(PluginTable):
     block: Names | None = Field(None, description="The feature blocks that it applies to.")
     columns: Names | None = Field(None, description="The columns that it applies to: names or patterns.")
@@ -75,6 +79,7 @@ class FacetTable(ColumnsTable):
 
 class FeaturesTable(Table):
     blocks: Names | None = Field(None, description="The blocks to use. By default, all.")
+    per_block: bool = Field(False, description="One feature set for each encoded block, or each of `blocks`.")
     transforms: list[TransformTable] = Field([], description="Steps applied in order.")
     facets: dict[Name, FacetTable] = Field({}, description="By default, one squared difference per column.")
 
@@ -107,6 +112,7 @@ class Spec(Table):
     metric: Metric = Field("accuracy", description="The score that the summary and the report lead with.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
     dataset: DatasetTable
+    encoders: dict[Name, EncoderTable] = {}
     features: dict[Name, FeaturesTable] = {}
     samplings: dict[Name, SamplingTable] = {}
     algorithms: dict[Name, AlgorithmTable] = Field(min_length=1)

@@ -5,13 +5,15 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from simbench.base.errors import SimbenchError, located, unknown
 from simbench.base.limits import MAX_ALGORITHMS
+from simbench.base.names import find_all
 from simbench.core import local_files
+from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin
 from simbench.core.spec import AlgorithmTable, ColumnsTable, FeaturesTable, PluginTable, Spec, Weighting
 from simbench.core.spec_file import check_size, find_spec_file, read_spec_file
@@ -93,6 +95,7 @@ class Study:
     folder: Path
     spec: Spec
     dataset: Plugin
+    encoders: Mapping[str, Encoder]
     features: Mapping[str, FeatureSet]
     samplers: Mapping[str, Plugin]
     algorithms: Sequence[Algorithm]
@@ -110,11 +113,16 @@ def load_study(source: SpecSource) -> Study:
         check_size(data)
         spec = validate(Spec, data)
         tables = spec.features or {"all": validate(FeaturesTable, {})}
-        features = {key: bind_features(table, key_path("features", key), folder) for key, table in tables.items()}
+        encoders = {
+            key: Encoder(key, _bind("encoder", table, key_path("encoders", key), folder, key))
+            for key, table in spec.encoders.items()
+        }
+        by_table = _feature_sets(tables, encoders, folder)
+        features = {key: each for sets in by_table.values() for key, each in sets.items()}
         algorithms: list[Algorithm] = []
         for key, table in spec.algorithms.items():
             room = MAX_ALGORITHMS - sum(len(algorithm.candidates) for algorithm in algorithms)
-            algorithms += _algorithms(key, table, list(features), spec.timeout, folder, room)
+            algorithms += _algorithms(key, _spelled_out(table, by_table), list(features), spec.timeout, folder, room)
         labels = sorted(algorithm.label for algorithm in algorithms)
         for label, following in itertools.pairwise(labels):
             if label == following:
@@ -128,7 +136,7 @@ def load_study(source: SpecSource) -> Study:
         dataset = _bind("dataset", spec.dataset, "dataset", folder)
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
     features = {key: value for key, value in (features | {"": NO_FEATURES}).items() if key in used}
-    return Study(name, stem, folder, spec, dataset, features, samplers, algorithms)
+    return Study(name, stem, folder, spec, dataset, encoders, features, samplers, algorithms)
 
 
 def _plain(spec: Mapping[str, Any]) -> Any:
@@ -146,6 +154,49 @@ def _plain(spec: Mapping[str, Any]) -> Any:
     with located("spec"):
         check_size(dict(spec))
         return json.loads(json.dumps(spec, default=convert))
+
+
+def _feature_sets(
+    tables: Mapping[str, FeaturesTable], encoders: Mapping[str, Encoder], folder: Path
+) -> dict[str, dict[str, FeatureSet]]:
+    """The sets of each table. Those of `per_block` are named after their blocks, and the table too if need be."""
+    several = sum(table.per_block for table in tables.values()) > 1
+    by_table = {}
+    for key, table in tables.items():
+        features = bind_features(table, key_path("features", key), folder)
+        by_table[key] = {} if table.per_block else {key: features}
+        with located(features.where):
+            for block in _each_block(table.blocks, encoders) if table.per_block else ():
+                name = f"{key} {block}" if several or block in tables.keys() - {key} else block
+                by_table[key][name] = replace(features, blocks=[block])
+    return by_table
+
+
+def _each_block(listed: Sequence[str] | None, encoders: Mapping[str, Encoder]) -> list[str]:
+    """Patterns stand for encoded blocks. A plain name may also be one of the dataset's, which are not known yet."""
+    if not (listed or encoders):
+        raise SimbenchError("per_block needs encoders, or a list of `blocks`.")
+    blocks = []
+    for name in listed or ["*"]:
+        if set(name) & set("*?["):
+            encoded = [block for encoder in encoders.values() for block in encoder.blocks]
+            blocks += [encoded[place] for place in find_all("encoded block", [name], encoded)]
+        else:
+            blocks.append(name)
+    return blocks
+
+
+def _spelled_out(table: AlgorithmTable, by_table: Mapping[str, Mapping[str, FeatureSet]]) -> AlgorithmTable:
+    """Where an algorithm names a table of feature sets, it means each of them."""
+
+    def sets(names: Sequence[Any]) -> list[Any]:
+        return [each for name in names for each in by_table.get(str(name), [name])]
+
+    changes: dict[str, Any] = {"features": sets(table.features)} if table.features else {}
+    for part, values in (("grid", table.grid), ("tune", table.tune)):
+        if "features" in values:
+            changes[part] = values | {"features": sets(values["features"])}
+    return table.model_copy(update=changes)
 
 
 def bind_features(table: FeaturesTable, where: str, folder: Path) -> FeatureSet:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 from simbench.data.stimuli import Stimuli
+
+if TYPE_CHECKING:
+    from simbench.core.encoder import Encoder
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,7 @@ class Dataset:
     drop_incomplete: drop, and count, the constraints on items that lack a feature the spec uses.
     stimuli: the sounds, pictures or texts themselves, for encoders.
     schema: how its files were read, for `check` and `init`.
+    encoded: set by simbench: the blocks that encoders have added, each with its encoder.
     """
 
     ids: Sequence[str]
@@ -87,6 +91,7 @@ class Dataset:
     drop_incomplete: bool = False
     stimuli: Stimuli | None = None
     schema: Any = None
+    encoded: Mapping[str, "Encoder"] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ids", [str(name) for name in self.ids])

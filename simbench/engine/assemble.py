@@ -114,6 +114,7 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         "data_hashes": plan.hashes,
         "data_summary": describe_data(plan.dataset),
         "blocks": blocks,
+        "encoders": {each.name or each.written.name: each.table for each in plan.dataset.encoded.values()},
         "versions": dict(sorted(plan.code.versions.items())),
     }
     return {

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from threadpoolctl import threadpool_limits
 
 from simbench.base.errors import SimbenchError, describe
-from simbench.engine.cell import Cell, Job, Work
+from simbench.engine.cell import Cell, Job
 from simbench.engine.fingerprint import Code
 from simbench.engine.worker import Worker
 
@@ -85,9 +85,12 @@ def execute(run: str, job: Job, parcel: Parcel | None = None) -> Cell | None:
 
 
 def dispatch(
-    work: Work, code: Code, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int | None
+    work: Any, code: Code, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int | None, most: int = IN_FLIGHT
 ) -> Generator[tuple[str, Cell], None, None]:
-    """Yield each job's key and cell as it finishes. Closing the generator stops all work."""
+    """Yield each job's key and cell as it finishes. Closing the generator stops all work.
+
+    `work.run(job)` gives a cell. At `most` so many jobs are under way.
+    """
     if processes == 0 and executor is None:
         with threadpool_limits(1):
             yield from ((key, work.run(job)) for key, job in jobs)
@@ -112,7 +115,8 @@ def dispatch(
         try:
             for done in itertools.count():
                 # Few at first, since an executor that lacks the work is sent it with each job that it returns.
-                for key, job in itertools.islice(waiting, max(0, _window(executor, processes, done) - len(running))):
+                room = min(most, _window(executor, processes, done)) - len(running)
+                for key, job in itertools.islice(waiting, max(0, room)):
                     submit(key, job)
                 if not running:
                     return

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 from simbench.base.errors import SimbenchError, located
 from simbench.base.hashing import digest
@@ -13,6 +14,7 @@ from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset
 from simbench.data.space import Space
 from simbench.engine.cell import Job, Work
+from simbench.engine.encoding import encode_blocks
 from simbench.engine.fingerprint import Code
 from simbench.engine.samplings import Sampling, draw_samplings
 from simbench.engine.scoring import GROUP_SCORES, Questions, questions_of
@@ -116,9 +118,9 @@ class Plan:
         return keys
 
 
-def make_plan(study: Study) -> Plan:
-    """Load the data and draw the folds."""
-    dataset, spec = load_dataset(study), study.spec
+def make_plan(study: Study, executor: Any = None) -> Plan:
+    """Load the data and draw the folds. Encoders run on the executor, if there is one."""
+    dataset, spec = load_dataset(study, partial(encode_blocks, executor=executor)), study.spec
     with located(study.name):
         samplings = draw_samplings(study, dataset.constraints)
         largest = max(len(fold.train) for sampling in samplings for fold in sampling.folds)

@@ -27,7 +27,7 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def run_study(study: Study, folder: Path, **options: Any) -> "xr.Dataset":
     """The options are those of `fill`."""
-    plan = make_plan(study)
+    plan = make_plan(study, options.get("executor"))
     cells = fill(plan, folder, **options)
 
     from simbench.cube import write_cube

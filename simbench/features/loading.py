@@ -1,6 +1,6 @@
 """A study's dataset, checked, with the blocks that its feature sets use and no others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,15 @@ from simbench.base.errors import SimbenchError, located
 from simbench.base.hashing import digest
 from simbench.base.limits import MAX_CONSTRAINTS
 from simbench.base.types import Mask
+from simbench.core.encoder import Encoder
 from simbench.core.study import FeatureSet, Study
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block, Dataset, Frames
+from simbench.data.stimuli import Stimuli
+from simbench.features.sources import offered_blocks
 from simbench.features.transforms import Blocks, check_blocks, named
+
+Encode = Callable[[Encoder, Stimuli, Sequence[str], Sequence[str]], Blocks]  # given the blocks' names and the ids
 
 
 def data_hashes(dataset: Dataset) -> dict[str, str]:
@@ -32,7 +37,7 @@ def _content(constraints: Constraints | None) -> Any:
     return constraints.triplets, constraints.weights, constraints.groups, constraints.votes, _content(constraints.raw)
 
 
-def load_dataset(study: Study) -> Dataset:
+def load_dataset(study: Study, encode: Encode) -> Dataset:
     try:
         dataset = study.dataset()
     except SimbenchError:
@@ -43,12 +48,7 @@ def load_dataset(study: Study) -> Dataset:
     with located(study.name):
         if not isinstance(dataset, Dataset):
             raise SimbenchError(f"dataset: {study.dataset.name} must return a simbench.Dataset, not {type(dataset)}.")
-        for features in study.features.values():
-            with located(f"{features.where}.blocks"):
-                check_blocks(features.blocks or (), dataset.blocks)
-        needed = {name for features in study.features.values() for name in _inputs(features, list(dataset.blocks))}
-        blocks = {name: named(name, dataset.block(name)) for name in dataset.blocks if name in needed}
-        dataset = replace(dataset, blocks=blocks)
+        dataset = _with_used_blocks(study, dataset, encode)
         if dataset.drop_incomplete:
             dataset = _complete_only(dataset)
         if not 0 < len(dataset.constraints) <= MAX_CONSTRAINTS:
@@ -56,6 +56,22 @@ def load_dataset(study: Study) -> Dataset:
                 f"dataset: it gives {len(dataset.constraints):,} constraints, and needs 1 to {MAX_CONSTRAINTS:,}."
             )
     return dataset
+
+
+def _with_used_blocks(study: Study, dataset: Dataset, encode: Encode) -> Dataset:
+    encoders = offered_blocks(study, dataset)
+    offered = dict.fromkeys([*encoders, *dataset.blocks])
+    for features in study.features.values():
+        with located(f"{features.where}.blocks"):
+            check_blocks(features.blocks or (), offered)
+    needed = {name for features in study.features.values() for name in _inputs(features, list(offered))}
+    blocks = {name: named(name, dataset.block(name)) for name in dataset.blocks if name in needed}
+    encoded = {name: encoder for name, encoder in encoders.items() if name in needed}
+    for name, encoder in encoded.items():
+        if name not in blocks and dataset.stimuli:
+            own = [each for each in encoded if encoded[each] is encoder]
+            blocks |= encode(encoder, dataset.stimuli, own, dataset.ids)
+    return replace(dataset, blocks={name: blocks[name] for name in offered if name in blocks}, encoded=encoded)
 
 
 def inputs_of(features: FeatureSet, dataset: Dataset) -> Blocks:

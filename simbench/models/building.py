@@ -7,9 +7,11 @@ import numpy as np
 
 from simbench.base.errors import SimbenchError, located, unknown
 from simbench.core.study import SpecSource, Study, load_study
+from simbench.engine.encoding import encode_blocks
 from simbench.engine.plan import Plan, make_plan
 from simbench.engine.tuning import fit_algorithm
 from simbench.features.loading import inputs_of, load_dataset
+from simbench.models.encoders import Encoders
 from simbench.models.model import Model
 
 
@@ -29,7 +31,7 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
     study = pick(load_study(spec), algorithm)
     chosen = study.algorithms[0]
     # The data and the inner folds are the benchmark's own, also where items are dropped or participants held out.
-    plan = make_plan(study) if study.samplers else Plan(study, load_dataset(study))
+    plan = make_plan(study) if study.samplers else Plan(study, load_dataset(study, encode_blocks))
     inner = plan.samplings[0].design.inner if plan.samplings else plan.constraints.safe_grouping
     rows = np.arange(len(plan.constraints))
     fitted = {name: plan.fitted(name, rows) for name in dict.fromkeys(each.features for each in chosen.candidates)}
@@ -59,6 +61,7 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
         labels={name: list(map(str, texts)) for name, texts in plan.dataset.labels.items()},
         known=space.vectors,
         origin=origin,
+        encoders=Encoders.of(plan.dataset, pipeline.inputs, study.folder),
         sample={name: _first(block) for name, block in inputs_of(pipeline.features, plan.dataset).items()},
     )
 

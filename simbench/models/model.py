@@ -19,8 +19,10 @@ from simbench.core import local_files
 from simbench.data.dataset import Block
 from simbench.data.distances import Mahalanobis, WeightedFacets
 from simbench.data.pairs import Pairs
+from simbench.data.stimuli import Stimuli
 from simbench.features.pipeline import Input
 from simbench.features.transforms import Blocks
+from simbench.models.encoders import files_of
 from simbench.models.inputs import as_blocks
 from simbench.models.storage import Stored
 from simbench.models.weights import read_weights, weights_table
@@ -32,6 +34,7 @@ Placed = tuple[Array, Indices]  # items as vectors, and each one's place among t
 class Model(Stored):
     """Wherever a method takes `items`, they are ids of known items, or new items with the dataset's features: a data
     frame, an array with the columns of `inputs` in order, or a mapping from block names to arrays or `Frames`.
+    A model with encoders also takes new files, and `Stimuli`.
     """
 
     sample: Blocks | None = None  # the first items as they were loaded, to check the file with
@@ -49,7 +52,7 @@ class Model(Stored):
 
     def blocks(self, items: Any) -> dict[str, Block]:
         """New items after the transforms, with the columns that no facet uses too."""
-        return self.pipeline.transformed(as_blocks(items, self.inputs))
+        return self.pipeline.transformed(self._inputs(items))
 
     def distance(self, left: Any, right: Any) -> Array:
         """The distance from each item on the left to the one in the same place on the right. One item meets all.
@@ -87,18 +90,29 @@ class Model(Stored):
         unit = np.eye(self.known.shape[1])
         return np.diag(np.sqrt(self.pipeline.facets(unit, 0 * unit) @ self.fitted.weights))
 
-    def neighbours(self, item: Any, count: int = 10) -> pd.DataFrame:
-        """The known items nearest to one item, by id, with their labels, distance, and each facet's share of it."""
+    def neighbours(self, item: Any, count: int = 10, among: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """The known items nearest to one item, by id, with their labels, distance, and each facet's share of it.
+
+        among: a folder of stimuli to search instead. Their label is their `file`.
+        """
         query = vector, row = self._placed(item)
         if len(vector) != 1 or count < 1:
             raise SimbenchError("ask for one item's neighbours, and for at least one.")
-        found = self._to_all(query)
+        if among is None:
+            ids, all_labels, vectors, found = self.ids, self.labels, self.known, self._to_all(query)
+        else:
+            ids, stimuli = Stimuli.from_folder(Path(among), self.encoders.require_medium())
+            others = vectors, _ = self._placed(stimuli)
+            all_labels, found = (
+                {"file": files_of(stimuli)},
+                self._between(query, others, np.array([0]), np.arange(len(ids))),
+            )
         order = np.argsort(found, kind="stable")
-        nearest = order[order != row[0]][:count]
+        nearest = (order[order != row[0]] if among is None else order)[:count]
         distances = found[nearest]
-        names, parts = self._parts(np.repeat(vector, len(nearest), axis=0), self.known[nearest])
-        index = pd.Index([self.ids[row] for row in nearest], name="id")
-        labels = {name: [values[row] for row in nearest] for name, values in self.labels.items()}
+        names, parts = self._parts(np.repeat(vector, len(nearest), axis=0), vectors[nearest])
+        index = pd.Index([ids[row] for row in nearest], name="id")
+        labels = {name: [values[row] for row in nearest] for name, values in all_labels.items()}
         shares = parts / np.where(distances == 0, np.inf, distances)[:, None]
         frames = pd.DataFrame(labels, index), pd.DataFrame({"distance": distances}, index)
         return pd.concat([*frames, pd.DataFrame(shares, index, [f"share {name}" for name in names])], axis=1)
@@ -151,18 +165,33 @@ class Model(Stored):
         if item not in self._rows:
             titled = [self.ids[list(texts).index(item)] for texts in self.labels.values() if item in texts]
             hint = f" That is a label of {titled[0]}; give the id." if titled else suggest(item, self.ids)
-            raise SimbenchError(f'the model has no item "{item}".{hint}')
+            raise SimbenchError(
+                f'the model has no item "{item}"{", nor is that a file" * bool(self.encoders.tables)}.{hint}'
+            )
         return self._rows[item]
 
     def _placed(self, items: Any) -> Placed:
         if items is None:
             return self.known, np.arange(len(self.ids))
         items = [items] if isinstance(items, str) else items
-        if is_list_like(items) and np.ndim(items) == 1 and all(isinstance(item, str) for item in items):
+        if _all_are(items, str) and not self._are_files(items):
             rows = np.array([self._row(item) for item in items], dtype=int)
             return self.known[rows], rows
-        vectors = self.pipeline.vectors(as_blocks(items, self.inputs))
+        vectors = self.pipeline.vectors(self._inputs(items))
         return vectors, np.full(len(vectors), -1)
+
+    def _are_files(self, items: Any) -> bool:
+        """A text is a file's name only if it is no known item's id."""
+        if not _all_are(items, str | os.PathLike) or not len(items):
+            return False
+        return all(not isinstance(item, str) or (item not in self._rows and os.path.isfile(item)) for item in items)  # noqa: PTH113
+
+    def _inputs(self, items: Any) -> Blocks:
+        items = [items] if isinstance(items, str | os.PathLike) else items
+        items = self.encoders.from_files(items) if self._are_files(items) else items
+        if isinstance(items, Stimuli):
+            items = self.encoders.blocks(items, list(self.inputs))
+        return as_blocks(items, self.inputs)
 
     def _between(self, first: Placed, second: Placed, left: Indices, right: Indices) -> Array:
         """The distances from `left` of the first items to `right` of the second, which are broadcast."""
@@ -186,6 +215,10 @@ class Model(Stored):
             for name, term in zip(names, () if terms is None else terms.T, strict=False):
                 parts[name] = parts.get(name, 0) + term
         return list(parts), np.reshape(list(parts.values()), (len(parts), len(left))).T
+
+
+def _all_are(items: Any, kind: Any) -> bool:
+    return is_list_like(items) and np.ndim(items) == 1 and all(isinstance(item, kind) for item in items)
 
 
 def load_model(path: str | os.PathLike[str] | IO[bytes], code: str | os.PathLike[str] | None = None) -> Model:

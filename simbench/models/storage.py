@@ -21,6 +21,7 @@ from simbench.data.distances import Distance, as_distance
 from simbench.data.pairs import squared_differences
 from simbench.features.facets import Facets, Part
 from simbench.features.pipeline import Input, Pipeline
+from simbench.models.encoders import Encoders
 
 OWN_FIELDS = ("algorithm", "choice", "ids", "labels", "origin")
 PIPELINE_FIELDS = ("transformed_columns", "columns", "facet_names")
@@ -44,12 +45,14 @@ class Stored:
     labels: Mapping[str, Sequence[str]]
     known: Array
     origin: Mapping[str, Any]
+    encoders: Encoders
 
     def to_bytes(self) -> bytes:
         pipeline = self.pipeline
         about: dict[str, Any] = {name: getattr(self, name) for name in OWN_FIELDS}
         about |= {name: getattr(pipeline, name) for name in PIPELINE_FIELDS}
         about["inputs"] = {name: form._asdict() for name, form in pipeline.inputs.items()}
+        about["encoders"] = self.encoders.written()
         about["transforms"] = [_written(step) for step in pipeline.features.transforms]
         about["facets"], about["fitted"] = [], []
         arrays: dict[str, Any] = {"known": self.known}
@@ -80,6 +83,9 @@ class Stored:
                 **{name: about[name] for name in PIPELINE_FIELDS},
             )
             own = {name: about[name] for name in OWN_FIELDS}
+            own["encoders"] = Encoders(
+                **about.get("encoders", {}), code=None if code is None else Path(code).absolute()
+            )
             return cls(learner=learner, fitted=as_distance(distance), pipeline=pipeline, known=arrays["known"], **own)
 
 

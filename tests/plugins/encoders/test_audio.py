@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import simbench
-from simbench import SimbenchError
-from simbench_plugins.datasets import audio
-from simbench_plugins.datasets.audio import audio_blocks
+from simbench import SimbenchError, Stimuli
+from simbench_plugins.encoders import audio
 
 soundfile = pytest.importorskip("soundfile")
+pytestmark = pytest.mark.slow
 STUDIES = ["Grey1977", "McAdams1995", "Patil2012_A3"]
 RATE = 16000
 TIME = np.arange(6 * RATE) / RATE
@@ -25,6 +25,11 @@ SOUNDS = {
     "quiet/d_major.take1.aiff": np.column_stack([chord(74, 78, 81)] * 2) / 10,
     "silence.wav": np.zeros(RATE),
 }
+
+
+def audio_blocks(folder):
+    ids, stimuli = Stimuli.from_folder(folder)
+    return ids, simbench.encode(stimuli)
 
 
 @pytest.fixture(scope="module")
@@ -59,20 +64,16 @@ def test_very_short_and_silent_sounds_have_finite_frames(analysed):
 
 def test_a_renamed_sound_comes_from_the_cache(analysed, tmp_path, monkeypatch):
     shutil.copy(analysed[0] / "beat.flac", tmp_path / "other.flac")
-    monkeypatch.delattr(audio, "_analyse_all")
+    monkeypatch.delattr(audio, "analyse")
     np.testing.assert_array_equal(audio_blocks(tmp_path)[1]["mfcc"].values[0], analysed[2]["mfcc"].values[1])
 
 
-def test_a_broken_sound_is_named_while_a_corrupt_cache_entry_is_made_again(analysed, tmp_path, monkeypatch):
+def test_broken_and_empty_sounds_are_named(analysed, tmp_path):
     shutil.copy(analysed[0] / "beat.flac", tmp_path)
-    (entry,) = simbench.cache_folder("audio").rglob(f"{audio._digest(tmp_path / 'beat.flac')}.npz")
-    entry.write_bytes(entry.read_bytes()[:500])
     (tmp_path / "broken.wav").write_bytes(b"RIFF and no more")
     soundfile.write(tmp_path / "empty.wav", np.empty(0), RATE)
-    with pytest.raises(SimbenchError, match=r"broken\.wav: cannot analyse it .* 1 more"):
+    with pytest.raises(SimbenchError, match=r"broken\.wav: .* save it as WAV or FLAC\. Nor can it take .*empty\.wav"):
         audio_blocks(tmp_path)
-    monkeypatch.delattr(audio, "_analyse_all")
-    np.testing.assert_array_equal(audio_blocks(analysed[0])[1]["mfcc"].values[1], analysed[2]["mfcc"].values[1])
 
 
 def test_two_files_with_one_id_are_refused(tmp_path):
@@ -92,7 +93,7 @@ def mlr_on_timbre(real_data, study, features, seed=0):
     files = {"items": str(sounds), "judgements": f"{sounds}_dissimilarity_matrix.txt"}
     dataset = {"use": "tables", "kind": "matrix", "higher": "different", **files}
     spec = {"seed": seed, "dataset": dataset, "features": {"chosen": features}, "algorithms": {"mlr": {}}}
-    return float(simbench.run(spec, jobs=1).accuracy.sel(split="test").mean(skipna=False))
+    return float(simbench.run(spec, jobs=0).accuracy.sel(split="test").mean(skipna=False))
 
 
 @pytest.mark.parametrize("study", STUDIES)

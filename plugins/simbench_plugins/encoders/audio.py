@@ -1,10 +1,16 @@
-"""The features of one sound file. This file's text is part of the cache's key."""
+"""Classic descriptors of a sound, which need no model."""
 
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from simbench import Array, SimbenchError
+import simbench
+from simbench import Array, Block, Frames, Outline, Stimuli
+from simbench_plugins.encoders.reading import read_sound
 
 RATE = 22050
 WINDOW = 2048
@@ -23,15 +29,38 @@ PROFILES = np.array(
 )
 
 
-def analyse(path: Path) -> dict[str, Array]:
+def outline(folder: Path) -> Outline:
+    return Outline([*FRAMES, *WHOLE], method=hashlib.sha256(Path(__file__).read_bytes()).hexdigest())
+
+
+@simbench.traits(media=["sounds"], outline=outline, default=lambda stimuli: stimuli.medium == "sounds")
+def audio(stimuli: Stimuli) -> dict[str, Block | Frames]:
+    """Frames of chroma and MFCCs, and each sound's loudness, tempo, key and mode. Needs the `audio` extra.
+
+    Sounds get these blocks by default.
+    """
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    for part in ("core.audio", "core.spectrum", "feature.spectral", "feature.rhythm", "onset"):
+        simbench.import_extra(f"librosa.{part}", "audio")  # else several threads would import them at once
+    allowed = max((library["num_threads"] for library in threadpool_info()), default=os.cpu_count())
+    with threadpool_limits(1), ThreadPoolExecutor(allowed) as pool:
+        analyses = list(pool.map(analyse, stimuli.sources))
+    whole = {name: Block(np.array([analysis[name] for analysis in analyses]), [name]) for name in WHOLE}
+    keys = whole["key"].values.ravel().astype(int)
+    frames = {
+        name: Frames([analysis[name] for analysis in analyses], columns, keys if name == "chroma" else None)
+        for name, columns in FRAMES.items()
+    }
+    return {**frames, **whole}
+
+
+def analyse(path: Any) -> dict[str, Array]:
     """The arrays named in `FRAMES` (frames × columns) and the numbers named in `WHOLE`."""
     import librosa
-    import soundfile
 
-    channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    if not channels.size:
-        raise SimbenchError("it holds no samples")
-    samples = librosa.resample(channels.mean(axis=1), orig_sr=rate, target_sr=RATE)
+    recorded, rate = read_sound(path)
+    samples = librosa.resample(recorded, orig_sr=rate, target_sr=RATE)
     padded = librosa.util.fix_length(samples, size=max(len(samples), WINDOW))
     power = np.abs(librosa.stft(padded, n_fft=WINDOW)) ** 2
     chroma = librosa.feature.chroma_stft(S=power, sr=RATE, tuning=0.0).T
