@@ -9,12 +9,19 @@ import xarray as xr
 from simbench.base.errors import SimbenchError, unknown
 from simbench.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
 from simbench.data.constraints import Constraints
+from simbench.data.score import Score
 
 METRICS = {
     "accuracy": "constraints satisfied",
     "weighted_accuracy": "constraints satisfied, by weight",
     "ranking_accuracy": "rankings fully correct",
     "odd_one_out_accuracy": "odd ones out picked",
+}
+SHARES = {
+    "accuracy": ("constraints", 1 / 2, False, "majority"),
+    "weighted_accuracy": ("constraints", 1 / 2, True, "majority"),
+    "ranking_accuracy": ("ranking", None, True, None),
+    "odd_one_out_accuracy": ("odd_one_out", 1 / 3, True, "majority"),
 }
 
 
@@ -65,9 +72,22 @@ class Results:
         """This sampling, or by default the strictest."""
         return self.strictest_first[0] if name is None else self.known("sampling", name)
 
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """The traits of each score that the cube holds."""
+        return {
+            name: Score(name, METRICS[name], rows, "higher", 0, 1, chance, True, weighted, pooling)  # type: ignore[arg-type]
+            for name, (rows, chance, weighted, pooling) in SHARES.items()
+            if name in self.cube
+        }
+
+    def score(self, name: str | None = None) -> Score:
+        """The traits of this score, or by default of the leading one."""
+        return self.scores[self.metric(name)]
+
     def metric(self, name: str | None) -> str:
         """This metric, or by default the spec's."""
-        name, present = name or self.cube.attrs["metric"], [each for each in METRICS if each in self.cube]
+        name, present = name or self.cube.attrs["metric"], list(self.scores)
         if name not in present:
             raise SimbenchError(unknown("metric", name, present))
         return name
