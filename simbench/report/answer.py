@@ -1,4 +1,4 @@
-"""The top of the page: the finding in words, and the leaderboards."""
+"""The top of the page: the finding in words, the leaderboards, and the differences between algorithms."""
 
 from typing import Any
 
@@ -8,10 +8,12 @@ import pandas as pd
 from simbench.analysis.notes import counted, listed, reach
 from simbench.analysis.results import METRICS, Results
 from simbench.analysis.standing import Standing
-from simbench.report.style import span
+from simbench.report.charts.style import GREY, ticks
 from simbench.report.text import percent
+from simbench.report.view import View
 
 MOST_ROWS = 15
+MOST_IN_MATRIX = 20
 
 
 def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]]:
@@ -55,33 +57,57 @@ def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]
     return headline, sentences
 
 
-def board(results: Results, found: Standing, standings: list[Standing]) -> dict[str, Any]:
-    """What the template needs to draw one sampling's leaderboard, on the scale of all."""
-    table = found.board
-    low, high = span([value for each in standings for value in each.values()])
-    step = 0.05 if high - low < 0.31 else 0.1 if high - low < 0.61 else 0.2
+def limits(view: View) -> tuple[float, float]:
+    """The scale that the leaderboards of all samplings share."""
+    return view.ruler.span([value for name in view.samplings for value in view.standing(name).values()])
+
+
+def ceiling(found: Standing) -> list[float]:
+    """The lower and the upper ceiling, as far as the data has them."""
+    return [found.ceiling.value] if found.ceiling else []
+
+
+def leads(view: View, sampling: str) -> tuple[dict[str, int], pd.DataFrame]:
+    """The ranks of the best algorithms, and each one's lead over those behind it, in words too."""
+    found, ruler, sign = view.standing(sampling), view.ruler, view.ruler.score.sign
+    rank = {label: k for k, label in enumerate(found.board["mean"].dropna().index[:MOST_IN_MATRIX], 1)}
+    table = found.pairs.reset_index()
+    table = table[table["algorithm"].isin(rank) & table["against"].isin(rank)]
+    ends = np.sort(sign * table[["low", "high"]].to_numpy(dtype=float), axis=1)
+    return rank, table.assign(
+        lead=[ruler.number(sign * difference) for difference in table["difference"]],
+        interval=[ruler.between(low, high, "+") for low, high in ends],
+    )
+
+
+def board(view: View, sampling: str) -> dict[str, Any]:
+    """What the template needs to draw one sampling's leaderboard."""
+    found, baselines, (low, high) = view.standing(sampling), view.results.baselines, limits(view)
     figures: dict[str, list[Any]] = {}
     for figure in found.published.to_dict("records"):
         figures.setdefault(figure["algorithm"], []).append(figure)
     rows = [
         {
             "label": label,
-            "baseline": label in results.baselines,
-            "folded": rank >= MOST_ROWS and not (label in figures or label in results.baselines or row["failed"]),
+            "colour": view.looks[label].colour,
+            "baseline": label in baselines,
+            "folded": rank >= MOST_ROWS and not (label in figures or label in baselines or row["failed"]),
             "published": figures.pop(label, []),
             "best": found.versus(label, found.best),
             "base": found.versus(label, found.baseline),
         }
         | row
-        for rank, (label, row) in enumerate(table.to_dict("index").items())
+        for rank, (label, row) in enumerate(found.board.to_dict("index").items())
     ]
     return {
         "found": found,
-        "reach": reach(results, found.sampling),
-        "rows": rows + [{"label": label, "published": own} for label, own in figures.items()],
+        "reach": view.reaches[sampling],
+        "size": view.sizes.loc[sampling].iloc[-1],
+        "ceiling": ceiling(found),
+        "rows": rows + [{"label": label, "published": own, "colour": GREY} for label, own in figures.items()],
         "folded": sum(row["folded"] for row in rows),
-        "long": max(map(len, table.index)) > 30,
-        "place": lambda value: f"{100 * (value - low) / (high - low):.2f}%",
-        "ticks": step * np.arange(np.ceil(low / step - 1e-6), high / step + 1e-6),
+        "long": max(map(len, found.board.index)) > 30,
+        "place": lambda value: f"{100 * np.clip((value - low) / (high - low), 0, 1):.2f}%",
+        "ticks": {tick: f"{view.ruler.score.factor * tick:zg}".replace("-", "−") for tick in ticks((low, high))},
         "sources": [source for source in found.published["source"].unique() if source],
     }
