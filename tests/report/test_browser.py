@@ -108,7 +108,10 @@ def test_a_saved_chart_says_that_its_sampling_leaks_and_is_light_on_a_dark_scree
 def test_a_copied_leaderboard_has_the_numbers_of_show(page, cli, study, button, form):
     page.locator(".standing").last.get_by_role("button", name=button).click()
     page.locator(".standing").last.get_by_role("button", name="Copied").first.wait_for()
-    copied, shown = page.evaluate("navigator.clipboard.readText()"), cli("show", study, "--sampling", "a/b", "--format", form)[1]
+    copied, shown = (
+        page.evaluate("navigator.clipboard.readText()"),
+        cli("show", study, "--sampling", "a/b", "--format", form)[1],
+    )
     figures = re.findall(r"\d+\.\d+(?: \S+ \d+\.\d+)?", shown)
     assert len(figures) >= 5 and all(figure in copied for figure in figures)
     assert "a/b (leaks)" in copied and {"latex": r"50\% \& more\_"}.get(form, "日本語") in copied
