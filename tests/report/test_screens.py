@@ -23,8 +23,9 @@ DOTS = """() => [...document.querySelectorAll('.board')].flatMap(board => {
     const middle = each => (box => (box.left + box.right) / 2)(each.getBoundingClientRect());
     const value = each => parseFloat(each.textContent.replace('−', '-'));
     const [first, ...rest] = board.querySelectorAll('thead .plot span'), last = rest.at(-1);
-    const read = dot => value(first) + (value(last) - value(first)) * (middle(dot) - middle(first)) / (middle(last) - middle(first));
-    return [...board.querySelectorAll('.plot .dot')].map(dot => [value(dot.closest('tr').querySelector('b')), read(dot)]);
+    const slope = (value(last) - value(first)) / (middle(last) - middle(first));
+    return [...board.querySelectorAll('.plot .dot')].map(dot =>
+        [value(dot.closest('tr').querySelector('b')), value(first) + slope * (middle(dot) - middle(first))]);
 })"""
 INKS = """() => [...new Set([...document.querySelectorAll('.chart text, h1, h2, p, th')].map(
     each => getComputedStyle(each)[each.tagName == 'text' ? 'fill' : 'color']))]"""
@@ -78,7 +79,7 @@ def test_on_paper_a_heading_stays_with_what_follows_it(tab):
         main.style.cssText = `columns: 700px; column-fill: auto; height: ${height}px; width: 700px; margin: 0`;
         const column = each => Math.floor(each.getClientRects()[0].left / 700);
         const next = header => header.nextElementSibling.querySelector('figure') ?? header.nextElementSibling;
-        const parted = [...document.querySelectorAll('header')].filter(header => column(header) != column(next(header)));
+        const parted = [...document.querySelectorAll('header')].filter(each => column(each) != column(next(each)));
         main.style.cssText = '';
         return parted.map(header => header.innerText);
     })""")
