@@ -10,8 +10,8 @@ from benchmarks.timing import best_of, duration, header, row
 from simbench import Array, Training
 from simbench.core.study import load_study
 from simbench.engine.plan import make_plan
-from simbench_plugins.learners.gradient import gradient
 from simbench_plugins.learners.lowrank import lowrank
+from simbench_plugins.learners.papers.gradient import gradient
 
 
 def plain_updates(margins: Array, rng: np.random.Generator, restarts: int = 50, epochs: int = 20) -> float:

@@ -1,4 +1,7 @@
 """Learners. Each states its objective and leaves the numerics to a solver."""
 
-NAMES = "euclidean random gradient qp liblinear svm mlr convex logistic lowrank auto estimator"
-MODULES = {name: name for name in NAMES.split()}
+MODULES = {
+    **{name: name for name in ("euclidean", "random")},
+    **{f"papers.{name}": name for name in ("gradient", "qp", "liblinear", "svm", "mlr")},
+    **{name: name for name in ("convex", "logistic", "lowrank", "auto", "estimator")},
+}

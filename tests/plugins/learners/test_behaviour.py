@@ -8,7 +8,7 @@ import simbench
 from simbench import SimbenchError
 from simbench.data.space import Space
 from simbench_plugins.datasets.simulated import simulated, true_weights
-from simbench_plugins.learners.mlr import mlr
+from simbench_plugins.learners.papers.mlr import mlr
 from simbench_plugins.solvers.factored import Factored
 from simbench_plugins.solvers.perceptron import solve_updates
 

@@ -105,8 +105,8 @@ def test_a_weight_of_two_is_the_row_twice_and_zero_is_no_row(learner):
 
 
 def test_the_dual_method_agrees_with_the_interior_point_method():
-    from simbench_plugins.solvers import dual, interior, semidefinite
     from simbench_plugins.solvers.graph import PairGraph
+    from simbench_plugins.solvers.hinge import dual, interior, semidefinite
     from simbench_plugins.solvers.solution import Bracket
 
     X, triplets, costs = problem("identical")

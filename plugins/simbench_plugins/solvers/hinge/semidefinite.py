@@ -8,7 +8,7 @@ import numpy as np
 
 from simbench import Array
 from simbench_plugins.solvers.graph import PairGraph
-from simbench_plugins.solvers.lifted import Lifted, flatten, triangle, unflatten
+from simbench_plugins.solvers.hinge.lifted import Lifted, flatten, triangle, unflatten
 from simbench_plugins.solvers.matrix import NewtonSystem
 
 

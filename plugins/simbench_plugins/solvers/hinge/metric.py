@@ -3,10 +3,10 @@
 import numpy as np
 
 from simbench import Array, Indices, SimbenchError, require_memory
-from simbench_plugins.solvers.dual import dual_ascent
 from simbench_plugins.solvers.graph import PairGraph
-from simbench_plugins.solvers.interior import interior_point
-from simbench_plugins.solvers.semidefinite import Semidefinite
+from simbench_plugins.solvers.hinge.dual import dual_ascent
+from simbench_plugins.solvers.hinge.interior import interior_point
+from simbench_plugins.solvers.hinge.semidefinite import Semidefinite
 from simbench_plugins.solvers.solution import GAP, Bracket, Solution
 
 MAX_EVALUATIONS = 5000

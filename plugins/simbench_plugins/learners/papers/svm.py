@@ -18,7 +18,7 @@ def svm(
     nonnegative: keep w ≥ 0, as the 2011 paper states it. SVMlight, which both papers ran, does not.
     prior: "equal" or a saved model, to regularise toward in place of zero.
     """
-    from simbench_plugins.solvers.hinge import solve_hinge
+    from simbench_plugins.solvers.hinge.facets import solve_hinge
 
     centre = prior_weights(prior, train)
     return WeightedFacets(*solve_hinge(train.margins, C * train.weights, nonnegative=nonnegative, prior=centre))

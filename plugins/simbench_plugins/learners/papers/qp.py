@@ -13,6 +13,6 @@ def qp(train: Training, rng: Generator, *, margin: PositiveFloat = 1.0) -> Weigh
 
     margin: by how much the far distance should exceed the near one.
     """
-    from simbench_plugins.solvers.hinge import solve_simplex
+    from simbench_plugins.solvers.hinge.facets import solve_simplex
 
     return WeightedFacets(*solve_simplex(train.margins, train.weights, margin))

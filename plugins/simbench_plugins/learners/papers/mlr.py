@@ -29,8 +29,8 @@ def mlr(
     diagonal: learn only non-negative facet weights (DMLR).
     prior: "equal" or a saved model, to regularise toward in place of zero. Only with the Frobenius norm.
     """
-    from simbench_plugins.solvers.hinge import solve_hinge, solve_sparse_hinge
-    from simbench_plugins.solvers.metric import solve_metric
+    from simbench_plugins.solvers.hinge.facets import solve_hinge, solve_sparse_hinge
+    from simbench_plugins.solvers.hinge.metric import solve_metric
 
     trace, weights = regularizer == "trace", train.weights
     if trace and prior:

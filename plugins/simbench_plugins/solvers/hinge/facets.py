@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from simbench import Array
-from simbench_plugins.solvers.coordinates import coordinate_ascent
-from simbench_plugins.solvers.interior import Variable, interior_point
+from simbench_plugins.solvers.hinge.coordinates import coordinate_ascent
+from simbench_plugins.solvers.hinge.interior import Variable, interior_point
+from simbench_plugins.solvers.hinge.orthant import Free, NonNegative, Simplex, Summed
 from simbench_plugins.solvers.matrix import Margins, costly_rows
-from simbench_plugins.solvers.orthant import Free, NonNegative, Simplex, Summed
 from simbench_plugins.solvers.solution import GAP, Bracket, Solution
 
 

@@ -20,7 +20,7 @@ def liblinear(train: Training, rng: Generator, *, C: PositiveFloat = 1.0) -> Wei
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    from simbench_plugins.solvers.hinge import solve_hinge
+    from simbench_plugins.solvers.hinge.facets import solve_hinge
     from simbench_plugins.solvers.solution import GAP
 
     require_memory(56 * len(train) * len(train.facet_names), "LIBLINEAR's copies of the margins", "Use `svm`.")
