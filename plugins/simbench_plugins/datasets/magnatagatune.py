@@ -6,6 +6,7 @@ import numpy as np
 
 import simbench
 from simbench import Block, Constraints, Dataset, Indices
+from simbench_plugins.datasets.tagatune_context import context_blocks
 from simbench_plugins.datasets.tagatune_files import FILES, Judgements, clip_labels, numbered
 from simbench_plugins.datasets.tagatune_tags import TAGS
 
@@ -20,7 +21,9 @@ COLUMNS = {
 }
 
 
-def magnatagatune(*, judgements: Judgements = "constraints", download_titles: bool = False) -> Dataset:
+def magnatagatune(
+    *, judgements: Judgements = "constraints", context: bool = False, download_titles: bool = False
+) -> Dataset:
     """The 2012 paper's 1019 clips with 197 features, and the votes of TagATune's players (CC BY-NC-SA 3.0).
 
     The file is read from SIMBENCH_DATA, or else downloaded once. Titles, artists and albums become labels if the
@@ -28,6 +31,8 @@ def magnatagatune(*, judgements: Judgements = "constraints", download_titles: bo
 
     judgements: "constraints" for the 860 weighted constraints, with the authors' folds as the grouping `fold`;
         "rankings" for the 578 rankings that the 2011 paper's rule makes of the same votes.
+    context: add the blocks `album_tags` and `track_tags`: the 188 raw tags over all annotated clips of a clip's album,
+        and of its track. They use no judgement, and need the official annotations and clip info.
     download_titles: download the clip info if it is not there.
     """
     from scipy.io import loadmat
@@ -38,6 +43,8 @@ def magnatagatune(*, judgements: Judgements = "constraints", download_titles: bo
         parts = np.split(content["sonfeatures"], np.cumsum([len(names) for names in COLUMNS.values()])[:-1], axis=1)
         blocks = {name: Block(part, COLUMNS[name]) for name, part in zip(COLUMNS, parts, strict=True)}
         constraints = _constraints(content)
+    if context:
+        blocks |= context_blocks(ids)
     if judgements == "rankings":
         constraints = simbench.judgements.rankings_from_votes(*_histograms(constraints))
     return Dataset(ids, blocks, constraints, clip_labels(ids, download_titles))

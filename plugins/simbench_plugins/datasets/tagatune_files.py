@@ -41,12 +41,18 @@ def rows_of(table: Table, ids: Sequence[str]) -> Indices:
     return np.array([row.get(clip, -1) for clip in ids])
 
 
-def clip_info(ids: Sequence[str]) -> dict[str, list[str]]:
-    """The title, artist and album of these clips."""
-    table = read_table(FILES["clips"].fetch(), header=True)
+def known_rows(table: Table, ids: Sequence[str]) -> Indices:
+    """The same, for a table that must have them all."""
     rows = rows_of(table, ids)
     if rows.min() < 0:
         raise SimbenchError(f"{table.path}: clip {ids[int(rows.argmin())]} is not in it. Use the official file.")
+    return rows
+
+
+def clip_info(ids: Sequence[str]) -> dict[str, list[str]]:
+    """The title, artist and album of these clips."""
+    table = read_table(FILES["clips"].fetch(), header=True)
+    rows = known_rows(table, ids)
     return {name: table.text(name)[rows].tolist() for name in ("title", "artist", "album")}
 
 

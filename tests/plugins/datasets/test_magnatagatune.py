@@ -64,3 +64,16 @@ def test_the_authors_training_sets_are_the_complements_of_the_folds(public_data)
 def test_the_votes_give_578_rankings(public_data):
     constraints = magnatagatune(judgements="rankings").constraints
     assert (constraints.group("ranking").max() + 1, len(constraints)) == (578, 602)
+
+
+def test_the_context_pools_the_tags_of_an_album_and_of_a_track(server):
+    server.publish(NAME, constructed())
+    info = "clip_id track_number title artist album\n10 1 a x p\n11 1 a x p\n20 2 b x p\n30 1 c y q\n"
+    tags = "clip_id soft loud mp3_path\n10 1 0 a\n11 1 1 b\n20 1 0 c\n"
+    server.publish("clip_info_final.csv", info.replace(" ", "\t").encode())
+    server.publish("annotations_final.csv", tags.replace(" ", "\t").encode())
+    data = magnatagatune(context=True)
+    assert data.ids == ["30", "10", "20"]
+    assert data.block("album_tags").values ** 2 == pytest.approx(np.array([[0, 0], [3, 1], [3, 1]]) / 4)
+    assert data.block("track_tags").values ** 2 == pytest.approx(np.array([[0, 0], [2, 1], [3, 0]]) / 3)
+    assert list(data.block("track_tags").columns) == ["track soft", "track loud"]
