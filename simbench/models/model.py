@@ -72,7 +72,7 @@ class Model(Stored):
         return self._between(first, second, np.arange(len(first[0]))[:, None], np.arange(len(second[0])))
 
     def transform(self, items: Any = None) -> Array:
-        """Points whose squared Euclidean distances are the model's distances, as for a vector index."""
+        """Points for a vector index. Their squared Euclidean distances are the model's, or rise with them."""
         vectors, rows = self._placed(items)
         points = self.fitted.points(vectors, rows)
         return (vectors - self._centre) @ self.factor if points is None else points
@@ -113,6 +113,8 @@ class Model(Stored):
         names, parts = self._parts(np.repeat(vector, len(nearest), axis=0), vectors[nearest])
         index = pd.Index([ids[row] for row in nearest], name="id")
         labels = {name: [values[row] for row in nearest] for name, values in all_labels.items()}
+        if names and not np.allclose(parts.sum(axis=1), distances, atol=0):  # as where items have offsets
+            names, parts = [*names, "beyond the features"], np.column_stack([parts, distances - parts.sum(axis=1)])
         shares = parts / np.where(distances == 0, np.inf, distances)[:, None]
         frames = pd.DataFrame(labels, index), pd.DataFrame({"distance": distances}, index)
         return pd.concat([*frames, pd.DataFrame(shares, index, [f"share {name}" for name in names])], axis=1)

@@ -42,7 +42,10 @@ def test_a_saved_model_treats_new_items_as_it_did_the_known_ones(learner, featur
     model.save("model.npz")
     loaded = simbench.load_model("model.npz")
     new = {name: DATA.block(name).values[:6] for name in loaded.inputs}
-    assert loaded.distances(new) == pytest.approx(model.distances(DATA.ids[:6]))
+    assert loaded.distances(new) == pytest.approx(model.distances(new))
+    if learner != "auto":  # it adds offsets to the items that it knows
+        assert loaded.distances(new) == pytest.approx(model.distances(DATA.ids[:6]))
+    assert loaded.distances(DATA.ids[:6]) == pytest.approx(model.distances(DATA.ids[:6]))
     assert loaded.distances(new).max() > 0
 
 

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat
 
 from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets, find_all, require_memory
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_factor, prior_weights
 
 Bounds = dict[str, float]
@@ -92,9 +93,11 @@ def convex(
         raise SimbenchError(f"cvxpy finds the problem {problem.status}. Do the bounds contradict each other?")
     converged = problem.status == cp.OPTIMAL
     if not full:
-        return WeightedFacets(np.asarray(W.value), converged)
+        return usable(WeightedFacets(np.asarray(W.value), converged), train)
     values, axes = np.linalg.eigh(np.asarray(scaled.value, dtype=float))
-    return Mahalanobis(factor=axes * np.sqrt(np.maximum(values, 0)) / scales[:, None], converged=converged)
+    return usable(
+        Mahalanobis(factor=axes * np.sqrt(np.maximum(values, 0)) / scales[:, None], converged=converged), train
+    )
 
 
 def _scales(values: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.scikit import ClassName, build
 
 
@@ -38,10 +39,12 @@ def estimator(
     if weighted and not takes_weights:
         raise SimbenchError(f'{estimator} cannot weigh constraints. Set weighting = "none" for this algorithm.')
     if on_triplets:
-        return Mahalanobis(model.fit(train.triplets).get_mahalanobis_matrix())
+        return usable(Mahalanobis(model.fit(train.triplets).get_mahalanobis_matrix()), train)
     examples, labels, weights = as_classes(train)
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(examples, labels, **({"sample_weight": weights} if takes_weights else {}))
     if not hasattr(model, "coef_"):
         raise SimbenchError(f"{estimator} is not a linear classifier: it has no coef_.")
-    return WeightedFacets(np.ravel(model.coef_), not any(each.category is ConvergenceWarning for each in caught))
+    return usable(
+        WeightedFacets(np.ravel(model.coef_), not any(each.category is ConvergenceWarning for each in caught)), train
+    )

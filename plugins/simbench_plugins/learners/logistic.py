@@ -4,6 +4,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat
 
 from simbench import Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_weights
 
 
@@ -20,4 +21,7 @@ def logistic(
     """
     from simbench_plugins.solvers.logistic import solve_logistic
 
-    return WeightedFacets(*solve_logistic(train.margins, C * train.weights, prior_weights(prior, train), nonnegative))
+    return usable(
+        WeightedFacets(*solve_logistic(train.margins, C * train.weights, prior_weights(prior, train), nonnegative)),
+        train,
+    )

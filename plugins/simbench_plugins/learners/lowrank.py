@@ -7,6 +7,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat, PositiveInt
 
 from simbench import Mahalanobis, Training, require_memory
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_factor
 
 
@@ -32,13 +33,21 @@ def lowrank(
     steps: the most L-BFGS steps.
     prior: "equal" or a saved model, as L₀.
     """
-    from simbench_plugins.solvers.factored import Factored
+    from simbench_plugins.solvers.smooth.lbfgs import Effort
+    from simbench_plugins.solvers.smooth.losses import Comparisons
+    from simbench_plugins.solvers.smooth.points import Axes, Layout, Placing
 
     items, columns = train.vectors.shape
-    require_memory(8 * columns * (3 * columns + 2 * items), f"`lowrank` on {columns:,} columns", "Use fewer columns.")
+    size = min(items, columns)
+    require_memory(24 * size**2 + 32 * items * columns, f"`lowrank` on {columns:,} columns", "Use fewer columns.")
     centre = prior_factor(prior, train)
     spread = (np.sqrt(train.vectors.var(axis=0).sum()) or 1.0) if centre is None else 1.0
+    points = (train.vectors - train.vectors.mean(axis=0)) / spread
+    axes = Axes.of(points, least=rank)
+    centre = axes.axes[:, :rank] if centre is None else centre
     questions = train.groups.get("odd_one_out") if loss == "softmax" else None
-    problem = Factored(train.vectors / spread, train.triplets, train.weights, questions)
-    factor, converged = problem.solve(C or 8 / columns, problem.axes[:, :rank] if centre is None else centre, steps)
-    return Mahalanobis(factor=factor / spread, converged=converged)
+    asked = Comparisons.of(train.triplets, train.weights, questions)
+    start = Layout(np.zeros((len(axes.variances), centre.shape[1])), np.empty((0, centre.shape[1])))
+    placing = Placing(asked, axes, (points @ centre).astype(np.float32))
+    change, _, converged = placing.solve(start, 1 / (C or 8 / columns), 0.0, Effort(steps, 10, 1e-4))
+    return usable(Mahalanobis(factor=(centre + axes.axes @ change) / spread, converged=converged), train)

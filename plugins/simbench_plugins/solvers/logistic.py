@@ -16,27 +16,28 @@ def softplus(values: Array) -> Array:
     return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
 
 
-def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool, start: Array | None = None) -> Solution:
-    """`start` warms the search, as along a path of penalties."""
+def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool) -> Solution:
     margins, c = costly_rows(margins, c)
     X = Margins(margins)
     # With few constraints the smaller system is on the rows, unless large margins would drown the penalty in it.
     wide = margins[:, X.order] if 2 * len(c) < X.shape[1] and c.sum() * X.scales.max() ** 2 < 1e9 else None
     require_memory(32 * X.shape[1] ** 2 * (wide is None), f"a Newton step on {X.shape[1]:,} facets")
     floor, prior = 0.0 if nonnegative else -np.inf, prior[X.order]
-    w = np.zeros(len(prior)) if start is None else start[X.order]
+    w = np.zeros(len(prior))
     margins, bracket = X.dot(w), Bracket()
 
     def objective(w: Array, margins: Array) -> float:
         return (w - prior) @ (w - prior) / 2 + c @ softplus(-margins)
 
     value = objective(w, margins)
-    for _ in range(MAX_STEPS):
+    for taken in range(MAX_STEPS):
         wrong = expit(-margins)
         pulled = prior + X.tdot(c * wrong)
         ideal = np.maximum(pulled, floor)  # the weights that these multipliers call for
+        if not taken and ideal @ ideal <= 1e-12 * value and c.sum() * X.scales.max() ** 2 < 1e-3:
+            return Solution(X.restore(ideal), True)  # so small a step is lost in rounding, but its direction counts
         bracket.add(w, value, value - (w - ideal) @ (w - ideal) / 2 - w @ (ideal - pulled))
-        if bracket.gap <= TIGHT_GAP:
+        if taken and bracket.gap <= TIGHT_GAP:
             break
         curvature = c * wrong * (1 - wrong)
         hessian = _ByFacets(X.gram(curvature)) if wide is None else _ByRows(wide * np.sqrt(curvature)[:, None])

@@ -1,6 +1,7 @@
 """What solvers return, and when they may call it converged."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,12 +41,20 @@ class Bracket:
 
 
 def kernel(*signatures: str) -> Callable[[Callable[..., Any]], Any]:
-    """Compile a loop when its module is imported, once per installation."""
+    """Compile a loop when its module is imported, once per installation, or per process if nothing is writable."""
     import numba
 
     # Sums may be reordered, for SIMD; infinities keep their meaning.
     fast = {"reassoc", "contract", "nsz"}
-    return numba.njit(list(signatures), cache=True, nogil=True, fastmath=fast, error_model="numpy")
+    jit = partial(numba.njit, list(signatures), nogil=True, fastmath=fast, error_model="numpy")
+
+    def compiled(function: Callable[..., Any]) -> Any:
+        try:
+            return jit(cache=True)(function)
+        except RuntimeError:  # numba found no folder for its cache
+            return jit(cache=False)(function)
+
+    return compiled
 
 
 def padded(values: Array) -> Array:

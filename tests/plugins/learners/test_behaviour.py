@@ -8,8 +8,8 @@ import simbench
 from simbench import SimbenchError
 from simbench.data.space import Space
 from simbench_plugins.datasets.simulated import simulated, true_weights
+from simbench_plugins.learners.lowrank import lowrank
 from simbench_plugins.learners.papers.mlr import mlr
-from simbench_plugins.solvers.factored import Factored
 from simbench_plugins.solvers.perceptron import solve_updates
 
 DATA = simulated(judgements=600)
@@ -52,19 +52,22 @@ def test_random_scores_the_mean_of_its_weightings():
 
 
 def test_lowrank_ends_where_the_softmax_objective_is_flat():
-    points, odd = X[:, :4], np.arange(200).repeat(2)
+    points, odd = X[:, :4] / np.sqrt(X[np.unique(TRAIN[:200]), :4].var(axis=0).sum()), np.arange(200).repeat(2)
     pair = TRAIN[:200]
     triplets = np.stack([pair, pair[:, [1, 0, 2]]], axis=1).reshape(-1, 3)
-    centre = np.eye(4)[:, :2]
+    space = Space(points, simbench.Constraints(triplets, groups={"odd_one_out": odd}), columns=range(4))
+    train = simbench.Training(space, np.arange(400), np.ones(400))
+    centre = lowrank(train, None, rank=2, C=1e-9).factor
+    assert np.abs(centre) == pytest.approx(np.abs(np.linalg.eigh(np.cov(train.vectors.T))[1][:, :1:-1]), abs=1e-4)
 
     def objective(flat):
         first, second, third = (points @ flat.reshape(4, 2))[pair.T]
         d = [((a - b) ** 2).sum(axis=1) for a, b in ((first, second), (first, third), (second, third))]
         return ((flat - centre.ravel()) ** 2).sum() / 2 + 0.5 * (d[0] + np.log(np.exp(-np.array(d)).sum(axis=0))).sum()
 
-    factor, converged = Factored(points, triplets, np.ones(400), odd).solve(0.5, centre, 200)
-    slopes = [np.linalg.norm(approx_fprime(at.ravel(), objective)) for at in (factor, centre)]
-    assert converged and slopes[0] < 1e-3 * slopes[1]
+    found = lowrank(train, None, rank=2, C=0.5)
+    slopes = [np.linalg.norm(approx_fprime(at.ravel(), objective)) for at in (found.factor, centre)]
+    assert found.converged and slopes[0] < 1e-3 * slopes[1]
 
 
 def test_mlr_shares_a_weight_of_one_among_the_constraints_of_a_ranking():

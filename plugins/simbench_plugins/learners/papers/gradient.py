@@ -1,9 +1,16 @@
 """The 2012 paper's gradient descent (section 2.1.1)."""
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveFloat, PositiveInt
 
 from simbench import Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
+
+STEP_SIZES = (
+    0.01,
+    10.0,
+)  # the weights' mean is 1, so a far smaller step does nothing, and a far larger one erases them
 
 
 def gradient(
@@ -13,7 +20,7 @@ def gradient(
 
     The result is the weighting that satisfies the most training constraints, of all restarts after any epoch.
 
-    rate: the step width η.
+    rate: the step width η. Margins whose root mean square is outside 0.01 to 10 are first scaled into that range.
     restarts: how many random starts.
     epochs: how many passes over the constraints each start gets.
     """
@@ -22,4 +29,6 @@ def gradient(
     shuffled = train.subset(rng.permutation(len(train)))
     starts = 1 - rng.random((restarts, len(train.facet_names)))
     starts /= starts.mean(axis=1, keepdims=True)
-    return WeightedFacets(solve_updates(shuffled.margins, shuffled.weights, starts, rate, epochs))
+    size = np.sqrt(np.mean(shuffled.margins**2)) or 1.0
+    margins = shuffled.margins * (np.clip(size, *STEP_SIZES) / size)
+    return usable(WeightedFacets(solve_updates(margins, shuffled.weights, starts, rate, epochs)), train)

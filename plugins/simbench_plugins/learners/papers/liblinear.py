@@ -8,6 +8,7 @@ from pydantic import PositiveFloat
 
 from simbench import Training, WeightedFacets, require_memory
 from simbench_plugins.learners.estimator import as_classes
+from simbench_plugins.learners.fallback import usable
 
 
 def liblinear(train: Training, rng: Generator, *, C: PositiveFloat = 1.0) -> WeightedFacets:
@@ -29,6 +30,6 @@ def liblinear(train: Training, rng: Generator, *, C: PositiveFloat = 1.0) -> Wei
     costs, slack = 2 * C * train.weights, np.maximum(1 - train.margins @ w, 0)
     residual = w - 2 * (costs * slack) @ train.margins
     if residual @ residual / 2 <= GAP * (w @ w / 2 + costs @ slack**2):  # the duality gap
-        return WeightedFacets(w)
+        return usable(WeightedFacets(w), train)
     # LIBLINEAR stops short when columns differ much in scale, so the same objective goes to a sturdier solver.
-    return WeightedFacets(*solve_hinge(train.margins, costs, squared=True))
+    return usable(WeightedFacets(*solve_hinge(train.margins, costs, squared=True)), train)

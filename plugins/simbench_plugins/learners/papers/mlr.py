@@ -7,6 +7,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat
 
 from simbench import Mahalanobis, SimbenchError, Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_factor, prior_weights
 
 
@@ -40,10 +41,13 @@ def mlr(
         weights = weights / sizes[ranking]
     costs = C * weights / (weights.sum() or 1)
     if diagonal and trace:
-        return WeightedFacets(*solve_sparse_hinge(train.margins, costs))
+        return usable(WeightedFacets(*solve_sparse_hinge(train.margins, costs)), train)
     if diagonal:
-        return WeightedFacets(*solve_hinge(train.margins, costs, nonnegative=True, prior=prior_weights(prior, train)))
+        return usable(
+            WeightedFacets(*solve_hinge(train.margins, costs, nonnegative=True, prior=prior_weights(prior, train))),
+            train,
+        )
     root = prior_factor(prior, train)
     centre = None if root is None else root @ root.T
     factor, converged = solve_metric(train.vectors, train.triplets, costs, trace=trace, prior=centre)
-    return Mahalanobis(factor=factor, converged=converged)
+    return usable(Mahalanobis(factor=factor, converged=converged), train)

@@ -4,6 +4,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat
 
 from simbench import Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
 
 
 def qp(train: Training, rng: Generator, *, margin: PositiveFloat = 1.0) -> WeightedFacets:
@@ -15,4 +16,4 @@ def qp(train: Training, rng: Generator, *, margin: PositiveFloat = 1.0) -> Weigh
     """
     from simbench_plugins.solvers.hinge.facets import solve_simplex
 
-    return WeightedFacets(*solve_simplex(train.margins, train.weights, margin))
+    return usable(WeightedFacets(*solve_simplex(train.margins, train.weights, margin)), train)

@@ -4,6 +4,7 @@ from numpy.random import Generator
 from pydantic import PositiveFloat
 
 from simbench import Training, WeightedFacets
+from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_weights
 
 
@@ -21,4 +22,6 @@ def svm(
     from simbench_plugins.solvers.hinge.facets import solve_hinge
 
     centre = prior_weights(prior, train)
-    return WeightedFacets(*solve_hinge(train.margins, C * train.weights, nonnegative=nonnegative, prior=centre))
+    return usable(
+        WeightedFacets(*solve_hinge(train.margins, C * train.weights, nonnegative=nonnegative, prior=centre)), train
+    )

@@ -1,0 +1,1 @@
+"""The learner to use when in doubt: a blend of several models."""

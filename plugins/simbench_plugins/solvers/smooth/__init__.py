@@ -1,0 +1,1 @@
+"""Losses on the distances of compared pairs, minimised by L-BFGS in single precision."""
