@@ -36,6 +36,7 @@ from .data.training import Training as Training
 from .engine.encoding import encode as encode
 from .engine.fit import fit as fit
 from .models.building import fit_model as fit_model
+from .models.learner import Learner as Learner
 from .models.listeners import listeners as listeners
 from .models.model import Model as Model
 from .models.model import load_model as load_model

@@ -15,6 +15,7 @@ COMMANDS = {
     "merge": "Join cubes made on the same data and folds.",
     "fit": "Train one algorithm on all judgements and save the model.",
     "neighbours": "List the items that a saved model finds most similar.",
+    "embed": "Write the items' coordinates as a table, from a spec or a saved model.",
     "weights": "Export a model's facet weights as a table, or load edited ones.",
     "listeners": "Fit each group of listeners and compare the groups.",
     "plugins": "List the installed plugins and their options.",

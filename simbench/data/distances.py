@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simbench.base.errors import SimbenchError
+from simbench.base.limits import require_memory
 from simbench.base.types import Array, Indices, Mask
 from simbench.data.constraints import Constraints
 from simbench.data.pairs import PairFunction, Pairs
@@ -22,6 +23,7 @@ class Distance:
     draws: set if it stands for so many distances at once, whose scores are averaged.
     weights, factor: facet weights or the matrix W, and the L of W = LLᵀ, where it has those.
     columns: those of the data frame that `simbench.fit` was given.
+    needs_features: whether `simbench.fit` fitted it on features.
     """
 
     converged = True
@@ -29,6 +31,7 @@ class Distance:
     weights: Any = None
     factor: Any = None
     columns: Sequence[Any] | None = None
+    needs_features = False
 
     def over(self, pairs: Pairs) -> Array:
         """Its value on each pair; with `draws`, one column for each."""
@@ -69,10 +72,12 @@ class Distance:
         vectors, rows = np.concatenate(both, dtype=float), np.arange(len(both[0]))
         return self.measure(Pairs(vectors, rows, rows + len(rows), items=np.full(len(vectors), -1)))
 
-    def score(self, X: ArrayLike, triplets: ArrayLike) -> float:
-        """The share of triplets (anchor, near, far), as rows of X, that it satisfies."""
+    def score(self, X: ArrayLike | None, triplets: ArrayLike) -> float:
+        """The share of triplets (anchor, near, far) that it satisfies, as rows of X or, without features, as items."""
+        if X is None and self.needs_features:
+            raise SimbenchError("it was fitted on features, so X cannot be None.")
         constraints = Constraints(triplets)
-        return float(Space(checked_vectors(self._in_order(X), constraints), constraints).judge(self).satisfied.mean())
+        return float(Space(given_vectors(self._in_order(X), constraints), constraints).judge(self).satisfied.mean())
 
     def _in_order(self, X: Any) -> Any:
         if self.columns is None or not hasattr(X, "columns") or list(X.columns) == list(self.columns):
@@ -151,6 +156,16 @@ class Adapted(Distance):
 def as_distance(result: Any) -> Distance:
     """Whatever a learner returned. Nothing after this asks what attributes it has."""
     return result if isinstance(result, Distance) else Adapted(result)
+
+
+def given_vectors(X: ArrayLike | None, constraints: Constraints) -> Array:
+    """A Python caller's items. None stands for as many items as the constraints name, without features."""
+    if X is not None:
+        return checked_vectors(X, constraints)
+    if not len(constraints):
+        raise SimbenchError("there are no triplets.")
+    require_memory(64 * constraints.n_items, f"{constraints.n_items:,} items", "Number them from 0, without gaps.")
+    return np.empty((constraints.n_items, 0))
 
 
 def _squared_length(left: Array, right: Array) -> Array:

@@ -13,8 +13,8 @@ from threadpoolctl import ThreadpoolController
 from simbench.base.errors import SimbenchError
 from simbench.core.plugin import bind_now
 from simbench.data.constraints import Constraints
-from simbench.data.distances import Distance, as_distance
-from simbench.data.space import Space, checked_vectors
+from simbench.data.distances import Distance, as_distance, given_vectors
+from simbench.data.space import Space
 from simbench.data.training import Training
 
 # Between these operation counts, NumPy's and SciPy's thread pools cost each other more than they gain.
@@ -27,10 +27,10 @@ def _thread_pools(modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def training(X: ArrayLike, triplets: ArrayLike, weights: ArrayLike | None = None, seed: int = 0) -> Training:
+def training(X: ArrayLike | None, triplets: ArrayLike, weights: ArrayLike | None = None, seed: int = 0) -> Training:
     """What a learner would be given for these arrays. A data frame's columns name the facets."""
     constraints = Constraints(triplets, weights)
-    vectors = checked_vectors(X, constraints)
+    vectors = given_vectors(X, constraints)
     if not constraints.weights.any():
         raise SimbenchError("all weights are 0, so there is nothing to learn from.")
     names = list(map(str, getattr(X, "columns", range(vectors.shape[1]))))
@@ -40,7 +40,7 @@ def training(X: ArrayLike, triplets: ArrayLike, weights: ArrayLike | None = None
 
 def fit(
     name: str | Callable[..., Any],
-    X: ArrayLike,
+    X: ArrayLike | None,
     triplets: ArrayLike,
     weights: ArrayLike | None = None,
     seed: int = 0,
@@ -49,13 +49,17 @@ def fit(
     """Fit a learner on items × columns and rows of (anchor, near, far). `weights` count in full.
 
     The result is the learner's distance. It has `.weights` (a vector, or the matrix W) and `.score(X, triplets)`, and
-    called with two arrays of vectors it gives their squared distances.
+    called with two arrays of vectors it gives their squared distances. X may be None for a learner that needs no
+    features, and the triplets then number the items from 0.
     """
     learner = bind_now("learner", name, options)
+    if X is None and not learner.traits.runs_bare:
+        raise SimbenchError(f"{learner.name} needs features, so X cannot be None.")
     learner.load()
     train = training(X, triplets, weights, seed)
     small = SMALL_FOR_THREADS > len(train) * len(train.columns) ** 2 > TOO_SMALL_TO_THREAD
     with _thread_pools(len(sys.modules)).limit(limits=1) if small else nullcontext():
         distance = as_distance(learner(train, np.random.default_rng(seed)))
     distance.columns = getattr(X, "columns", None)
+    distance.needs_features = X is not None and not learner.traits.featureless
     return distance
