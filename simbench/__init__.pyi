@@ -41,3 +41,6 @@ from .models.listeners import listeners as listeners
 from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .running import run as run
+from .data.score import score_traits as score_traits
+from .data.tested import Compared as Compared
+from .data.tested import Rated as Rated

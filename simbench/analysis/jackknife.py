@@ -1,83 +1,113 @@
-"""The sampling error of cross-validated scores, by leaving out whole groups or items. See docs/statistics.md.
-
-A score is Σ c_r h_r over the test rows r, with shares c that sum to 1. Leaving out a cluster of rows moves it, to first
-order, by Σ c_r (h_r − score) over that cluster, so one pass over the rows gives every pair's variance.
-"""
+"""The sampling error of a cube's scores, over answers, items, people or both. See docs/statistics.md."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 
 from simbench.analysis.results import Results
-from simbench.analysis.scores import final
-from simbench.base.errors import SimbenchError
+from simbench.analysis.rows import TestRows, rows_of
+from simbench.analysis.scores import over_folds
+from simbench.analysis.variance import Clusters, overfitted, with_training
+from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Array, Indices
-from simbench.data.constraints import Constraints, codes
+from simbench.data.score import Score
 
-# Each answer is tested in one fold and trains the others, which ties the folds together in a way that no resampling
-# of outcomes can see. benchmarks/significance.py measures the false alarms with and without this factor on variances.
-TRAINING_ALLOWANCE = 1.75
+Over = Literal["answers", "items", "people", "both"]
+ENOUGH_PEOPLE = 5
+MEANINGS = {
+    "answers": "other questions about these items",
+    "items": "other items",
+    "people": "other people, asked about these items",
+    "both": "other items and other people",
+}
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Scores by algorithm (NaN if a fold failed) with their variances, and the variances of their differences."""
+    """Scores by algorithm (NaN if a fold failed), and the variance and degrees of freedom of each and of each pair.
 
+    counts: how many there are of each kind of unit that is resampled, such as {"item": 92, "participant": 16}.
+    questions: how many different questions were tested.
+    """
+
+    score: Score
     scores: Array
     variances: Array
+    freedom: Array
     between: Array
-    units: int
-    unit: str
+    between_freedom: Array
+    over: Over
+    counts: dict[str, int]
+    questions: int
+
+    @property
+    def units(self) -> int:
+        """The number of the scarcest unit."""
+        return min(self.counts.values(), default=0)
+
+    @property
+    def unit(self) -> str:
+        return " and ".join(self.counts)
+
+    @property
+    def words(self) -> str:
+        return f"over {'items and people' if self.over == 'both' else self.over}"
+
+    @property
+    def meaning(self) -> str:
+        """What the intervals generalise to, and what was resampled for that."""
+        resampled = " and ".join(f"by {name} ({count:,})" for name, count in self.counts.items()) or "nothing"
+        return f"{self.words}: they allow for {MEANINGS[self.over]}, by resampling {resampled}"
 
 
-def estimate(results: Results, sampling: str, metric: str) -> Estimates:
-    """Estimate the mean over folds of a metric's test scores at the largest size."""
-    outcomes = results.details.outcomes[sampling, "accuracy" if metric == "weighted_accuracy" else metric]
-    fold, rows, unit = (outcomes[name].values for name in ("test_fold", "constraint", "unit"))
-    weights = np.ones(len(rows)) if metric == "accuracy" else outcomes["weight"].values
-    totals = np.bincount(fold, weights)
-    shares = weights / np.where(totals > 0, totals * np.count_nonzero(totals), 1)[fold]
-    hits = outcomes["hit"].sel(algorithm=results.labels("algorithm")).values
-    scores = final(results.cube.sel(sampling=[sampling]), metric)["mean"].to_numpy()
-    if (np.abs([row @ shares for row in hits] - scores) > 1e-5).any():
-        raise SimbenchError("outcomes are kept for all folds at the largest size. Select neither folds nor sizes.")
+def estimate(results: Results, sampling: str, metric: str, over: str | None = None) -> Estimates:
+    """Estimate the mean over folds of a metric's test scores at the largest size.
 
-    grouping = str(results.cube["grouping"].sel(sampling=sampling).item())
-    name = "triple" if grouping == "constraint" else grouping
-    if not totals.any():
-        return Estimates(scores, scores, np.add.outer(scores, scores), 0, name)
-    kinds = _clusters(results.constraints, rows, unit, name)
-    spreads = [_spread(hits, scores, shares, clusters) for clusters in kinds]
-    # Inclusion and exclusion count each two rows that share anything once. By chance that can come out too low.
-    signs = (1, -1, 1)[: len(kinds)]
-    covariance, overlap = (sum(sign * each[k] for sign, each in zip(signs, spreads, strict=True)) for k in (0, 1))
-    candidates = [(covariance, overlap), spreads[-1], *([] if name == "item" else spreads[:1])]
-    matrices = np.array([matrix / (1 - lost if lost < 1 - 1e-9 else np.nan) for matrix, lost in candidates])
-    matrices *= TRAINING_ALLOWANCE
-    own = np.diagonal(matrices, axis1=1, axis2=2)
-    between = (own[:, :, None] + own[:, None, :] - 2 * matrices).max(axis=0)
-    return Estimates(scores, own.max(axis=0), np.maximum(between, 0), len(np.unique(kinds[0])), name)
+    By default it generalises over items, and over people too if there are five or more or the folds hold them out.
+    """
+    score, rows = results.score(metric), rows_of(results, sampling, metric)
+    means = over_folds(results.cube.sel(sampling=[sampling]).isel(size=[-1]), score.name)
+    train, test = (means["mean"][means["split"] == split].to_numpy() for split in ("train", "test"))
+    if len(train) != len(test) or not rows.give(test):
+        raise SimbenchError("outcomes are kept for all folds at the largest size. Select no folds, sizes or splits.")
+    learns = ~np.isin(results.labels("algorithm"), results.baselines)
+    return from_rows(score, rows, test, learns * overfitted(train, test, score.chance), _over(over, rows))
 
 
-def _clusters(constraints: Constraints, rows: Indices, unit: Indices, grouping: str) -> list[Indices]:
-    """Each row's clusters (ways × rows), of up to three kinds: to add, to take away, and to add."""
-    triple = constraints.group("triple")[rows][None]
-    if grouping == "triple":
-        return [triple]
-    if grouping == "item":
-        items = np.sort(constraints.triplets[rows], axis=1).T
-        pairs = items[[0, 0, 1]] * constraints.n_items + items[[1, 2, 2]]
-        return [items, codes(pairs).reshape(3, -1), triple]
-    return [unit[None], codes(triple * len(constraints) + unit)[None], triple]
+def from_rows(score: Score, rows: TestRows, scores: Array, luck: Array, over: Over) -> Estimates:
+    """`luck` is the share of each model that is due to the luck of its training data."""
+    if not len(rows.shares):
+        unknown_pairs = np.full((len(scores),) * 2, np.nan)
+        return Estimates(score, scores, *unknown_pairs[[0, 0]], unknown_pairs, unknown_pairs, over, {}, 0)
+    width = rows.items.shape[1]
+    sharing = {"answers": 2 if rows.derived else width, "people": None}.get(over, 1)
+    name, group = _group(rows, over)
+    clusters = Clusters(rows.values, rows.shares, rows.items, group)
+    spread = clusters.spread(sharing)
+    variance = with_training(np.maximum(spread.variance, 0), luck)
+    counts = {} if sharing is None else {("item", "pair", "triple")[sharing - 1]: clusters.count(sharing)}
+    counts |= {} if group is None else {name: clusters.count(0)}
+    own = variance.diagonal(), spread.freedom.diagonal()
+    return Estimates(score, scores, *own, variance, spread.freedom, over, counts, clusters.count(width))
 
 
-def _spread(hits: Array, scores: Array, shares: Array, clusters: Indices) -> tuple[Array, float]:
-    """The summed products of the clusters' effects on the scores, and the part of them that centring takes away."""
+def _over(wanted: str | None, rows: TestRows) -> Over:
+    if wanted is None:
+        return "both" if rows.people >= ENOUGH_PEOPLE or (rows.people > 1 and rows.holds_out_people) else "items"
+    if wanted not in get_args(Over):
+        raise SimbenchError(unknown("value of over", wanted, get_args(Over)))
+    if wanted in ("people", "both") and rows.people < 2:
+        raise SimbenchError(
+            f'over = "{wanted}" needs the answers of two people or more, and these judgements do not tell people apart. '
+            'Name the dataset\'s `participant` column, or use over = "items".'
+        )
+    return wanted  # type: ignore[return-value]
 
-    def summed(values: Array) -> Array:
-        return np.sum([np.bincount(way, values, effects.shape[1]) for way in clusters], axis=0)
 
-    effects = np.empty((len(hits), clusters.max() + 1))
-    for k, score in enumerate(scores):
-        effects[k] = summed(shares * (hits[k] - score))
-    return effects @ effects.T, float(np.square(summed(shares)).sum())
+def _group(rows: TestRows, over: Over) -> tuple[str, Indices | None]:
+    """What is resampled whole beside the items: the coarser of the people, if they count, and the folds' unit."""
+    groups = [] if rows.unit is None or rows.holds_out_people else [(rows.unit_name, rows.unit)]
+    if over in ("people", "both") and rows.person is not None:
+        groups.insert(0, ("participant", rows.person))
+    return min(groups, key=lambda group: len(np.unique(group[1]))) if groups else ("", None)

@@ -1,8 +1,13 @@
 """What a score declares about itself. A cube stores this, so reading one needs no plugin."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar, get_args
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Pooling = Literal["majority", "ranks", "standardised"]
+Better = Literal["higher", "lower"]
 
 
 @dataclass(frozen=True)
@@ -22,13 +27,13 @@ class Score:
     name: str
     label: str
     rows: str = "constraints"
-    better: Literal["higher", "lower"] = "higher"
+    better: Better = "higher"
     low: float | None = None
     high: float | None = None
     chance: float | None = None
     percent: bool = False
     weighted: bool = False
-    pooling: Literal["majority", "ranks", "standardised"] | None = None
+    pooling: Pooling | None = None
 
     @property
     def sign(self) -> int:
@@ -70,3 +75,55 @@ class Score:
     def gap(self, difference: float) -> str:
         """The size of a difference: "3.2 points" or "0.031"."""
         return self.number(abs(difference)) + " points" * self.percent
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A score plugin's traits, before a dataset settles its rows and its chance level."""
+
+    traits: Score
+    rows: Sequence[str]
+    default: bool
+    leads: bool
+
+
+def score_traits(
+    *,
+    better: Better,
+    range: tuple[float | None, float | None],
+    rows: str | Sequence[str] = "constraints",
+    label: str = "",
+    chance: float | None = None,
+    percent: bool = False,
+    weighted: bool = False,
+    pooling: Pooling | None = None,
+    default: bool = False,
+    leads: bool = False,
+) -> Callable[[Function], Function]:
+    """Mark a function as a score. Most traits are those of `Score`.
+
+    range: its lowest and highest value; None where it has no bound.
+    rows: given several kinds, it gets the first that the data has.
+    label: by default its name.
+    chance: by default what it gives a model for which all pairs are equally far apart.
+    default: every run has it, if the data has its rows.
+    leads: it is the `metric` of a spec that names none. One on ratings goes before the others.
+    """
+    kinds = [rows] if isinstance(rows, str) else list(rows)
+    low, high = (None if end is None or math.isinf(end) else float(end) for end in range)
+    if better not in get_args(Better):
+        raise ValueError(f'better is "higher" or "lower", not {better!r}.')
+    if low is not None and high is not None and low >= high:
+        raise ValueError(f"range is (lowest, highest), not {range}.")
+    if not kinds or ("ratings" in kinds and len(kinds) > 1):
+        raise ValueError('rows is "ratings", or else "constraints" or groupings of them.')
+    if pooling not in (None, *(("ranks", "standardised") if kinds == ["ratings"] else ("majority",))):
+        raise ValueError('pooling is "ranks" or "standardised" for ratings, and "majority" for other rows.')
+    level = None if chance is None else float(chance)
+    traits = Score("", label, kinds[0], better, low, high, level, percent, weighted, pooling)
+
+    def mark(function: Function) -> Function:
+        function.__dict__["simbench_score"] = Declared(traits, kinds, default or leads, leads)
+        return function
+
+    return mark

@@ -1,0 +1,62 @@
+"""The test rows of one sampling and score: what every interval, test and ceiling is worked out from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simbench.analysis.results import Results
+from simbench.base.types import Array, Indices
+
+ANSWERS = ("trial", "ranking")  # groupings whose rows are one answer
+
+
+@dataclass(frozen=True)
+class TestRows:
+    """The rows of all folds, one fold after the other.
+
+    values: algorithms × rows; NaN in a fold that failed or does not apply.
+    shares: each row's part of the mean over folds.
+    items: rows × 2 or 3.
+    unit: each row's group under the grouping `unit_name`, if rows go together in a way that their items do not show.
+    derived: the rows are constraints that follow from values of pairs.
+    sampled: the rows are only a sample of those that were scored.
+    """
+
+    __test__ = False
+
+    values: Array
+    shares: Array
+    items: Indices
+    person: Indices | None = None
+    unit: Indices | None = None
+    unit_name: str = ""
+    derived: bool = False
+    sampled: bool = False
+
+    @cached_property
+    def people(self) -> int:
+        return 0 if self.person is None else len(np.unique(self.person))
+
+    @cached_property
+    def holds_out_people(self) -> bool:
+        """Whether the folds' unit is the person, under whichever name."""
+        if self.unit is None or self.person is None or self.unit_name in ANSWERS:
+            return False
+        both = self.unit.astype(np.int64) * (self.person.max() + 1) + self.person
+        return len(np.unique(both)) == len(np.unique(self.unit)) == self.people
+
+    def give(self, scores: Array) -> bool:
+        """Whether these are the rows' means."""
+        means = np.array([row @ self.shares for row in self.values])
+        return self.sampled or not (np.abs(means - scores) > 1e-5 * np.maximum(np.abs(scores), 1)).any()
+
+
+def fold_shares(fold: Indices, weights: Array) -> Array:
+    """Each row's part of the mean over folds of weighted means."""
+    totals = np.bincount(fold, weights)
+    return weights / np.where(totals > 0, totals * np.count_nonzero(totals), 1)[fold]
+
+
+def rows_of(results: Results, sampling: str, metric: str) -> TestRows:
+    raise NotImplementedError
