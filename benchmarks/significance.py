@@ -85,7 +85,9 @@ def fixed_choices(world, rng, count, plugin=accuracy) -> TestRows:
     if plugin is accuracy:
         return TestRows(1.0 * (gaps > 0), even(2 * count), triplets, person.repeat(2))
     row, weights = np.arange(count).repeat(2), np.ones(count)
-    tests = [Compared(1.0 * (g > 0).reshape(-1, 2).all(axis=1), weights, row, triplets, lambda g=g: (0, g)) for g in gaps]
+    tests = [
+        Compared(1.0 * (g > 0).reshape(-1, 2).all(axis=1), weights, row, triplets, lambda g=g: (0, g)) for g in gaps
+    ]
     return TestRows(np.array([plugin(test) for test in tests]), even(count), triplets[::2], person)
 
 
@@ -116,12 +118,16 @@ def replications(rng, kind, over, items, people, runs):
         if kind == "choices":
             yield tested(accuracy, fixed_choices(world, rng, max(300, 10 * people)), over)
         else:
-            yield tested(spearman, fixed_ratings(world, rng, *asked if over == "people" else some_pairs(world, rng)), over)
+            yield tested(
+                spearman, fixed_ratings(world, rng, *asked if over == "people" else some_pairs(world, rng)), over
+            )
 
 
 def coverage(rng, runs):
     """The true values are the means over the studies that keep the same items or people."""
-    print("| Judgements | Items | People | " + " | ".join(f"`{over}`" for over in OVERS) + " |\n|---" + "|--:" * 6 + "|")
+    print(
+        "| Judgements | Items | People | " + " | ".join(f"`{over}`" for over in OVERS) + " |\n|---" + "|--:" * 6 + "|"
+    )
     for kind, items, people in product(("choices", "ratings"), (12, 30, 1000), (5, 20, 100)):
         cells = []
         for over in OVERS:
@@ -166,7 +172,9 @@ def learners(rng, runs):
     print("|---|--:|---|--:|--:|--:|")
     cases = [("count equally", items, (1, 1)) for items in (12, 30, 100, 1000)]
     cases += [("are both noise", items, (0, 0)) for items in (12, 30, 1000)]
-    for (case, items, counts), sampler in product([*cases, ("differ by 5 points", 1000, (1.24, 1))], ("groups", "items")):
+    for (case, items, counts), sampler in product(
+        [*cases, ("differ by 5 points", 1000, (1.24, 1))], ("groups", "items")
+    ):
         rates = []
         for _ in range(runs):
             rows, luck = learned(new_world(rng, items, counts=counts), rng, sampler)

@@ -6,6 +6,7 @@ from scipy.special import stdtr, stdtrit
 
 from simbench.analysis.jackknife import Estimates, Over, estimate
 from simbench.analysis.results import Source, opened
+from simbench.analysis.scores import final
 from simbench.base.errors import SimbenchError
 from simbench.base.types import Array
 
@@ -31,17 +32,23 @@ def compare(
 
     The columns are sampling, algorithm, against, difference (algorithm less against, in the score's units), low, high,
     p, p_holm, significant, `over`, the degrees of freedom `df`, the `unit` that is resampled, and the number of `units`
-    (of the scarcer kind). A pair with a failed fold, or one that does not apply, has NaN figures.
+    (of the scarcer kind). A pair that has a failed fold, or is not `applicable`, has NaN figures. The table's `attrs`
+    say in words what each sampling's tests hold for.
     """
     results = opened(cube)
     metric, labels = results.metric(metric), results.labels("algorithm")
     reference = None if against is None else labels.index(results.known("algorithm", against))
-    tables = [
-        differences(estimate(results, name, metric, over), labels, reference, level).assign(sampling=name)
-        for name in (results.labels("sampling") if sampling is None else [results.sampling(sampling)])
-    ]
+    tables, meanings = [], {}
+    for name in results.labels("sampling") if sampling is None else [results.sampling(sampling)]:
+        found = estimate(results, name, metric, over)
+        table = differences(found, labels, reference, level)
+        applies = final(results.cube.sel(sampling=[name]), metric).query("applicable")["algorithm"]
+        table.insert(0, "sampling", name)
+        tables.append(table.assign(applicable=table["algorithm"].isin(applies) & table["against"].isin(applies)))
+        meanings[name] = found.meaning
     table = pd.concat(tables, ignore_index=True)
-    return table[["sampling", *table.columns[:-1]]]
+    table.attrs = meanings
+    return table
 
 
 def differences(found: Estimates, labels: list[str], against: int | None = None, level: float = 0.95) -> pd.DataFrame:

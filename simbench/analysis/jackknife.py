@@ -7,7 +7,7 @@ import numpy as np
 
 from simbench.analysis.results import Results
 from simbench.analysis.rows import TestRows, rows_of
-from simbench.analysis.scores import over_folds
+from simbench.analysis.scores import final, over_folds
 from simbench.analysis.variance import Clusters, overfitted, with_training
 from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Array, Indices
@@ -52,13 +52,17 @@ class Estimates:
 
     @property
     def words(self) -> str:
-        return f"over {'items and people' if self.over == 'both' else self.over}"
+        return in_words(self.over)
 
     @property
     def meaning(self) -> str:
         """What the intervals generalise to, and what was resampled for that."""
         resampled = " and ".join(f"by {name} ({count:,})" for name, count in self.counts.items()) or "nothing"
         return f"{self.words}: they allow for {MEANINGS[self.over]}, by resampling {resampled}"
+
+
+def in_words(over: str) -> str:
+    return f"over {'items and people' if over == 'both' else over}"
 
 
 def estimate(results: Results, sampling: str, metric: str, over: str | None = None) -> Estimates:
@@ -78,8 +82,7 @@ def estimate(results: Results, sampling: str, metric: str, over: str | None = No
 def from_rows(score: Score, rows: TestRows, scores: Array, luck: Array, over: Over) -> Estimates:
     """`luck` is the share of each model that is due to the luck of its training data."""
     if not len(rows.shares):
-        unknown_pairs = np.full((len(scores),) * 2, np.nan)
-        return Estimates(score, scores, *unknown_pairs[[0, 0]], unknown_pairs, unknown_pairs, over, {}, 0)
+        return _without_errors(score, scores, over)
     width = rows.items.shape[1]
     sharing = {"answers": 2 if rows.derived else width, "people": None}.get(over, 1)
     name, group = _group(rows, over)
@@ -90,6 +93,17 @@ def from_rows(score: Score, rows: TestRows, scores: Array, luck: Array, over: Ov
     counts |= {} if group is None else {name: clusters.count(0)}
     own = variance.diagonal(), spread.freedom.diagonal()
     return Estimates(score, scores, *own, variance, spread.freedom, over, counts, clusters.count(width))
+
+
+def unresampled(results: Results, sampling: str, metric: str) -> Estimates:
+    """The scores alone, for a cube that has lost its outcomes."""
+    scores = final(results.cube.sel(sampling=[sampling]), metric)["mean"].to_numpy()
+    return _without_errors(results.score(metric), scores, "items")
+
+
+def _without_errors(score: Score, scores: Array, over: Over) -> Estimates:
+    each, pairs = np.full(len(scores), np.nan), np.full((len(scores),) * 2, np.nan)
+    return Estimates(score, scores, each, each, pairs, pairs, over, {}, 0)
 
 
 def _over(wanted: str | None, rows: TestRows) -> Over:

@@ -23,6 +23,7 @@ SHARES = {
     "ranking_accuracy": ("ranking", None, True, None),
     "odd_one_out_accuracy": ("odd_one_out", 1 / 3, True, "majority"),
 }
+NEEDED = ("error", "repeat", "grouping", "shared_triples", "shared_pairs", "shared_items")
 
 
 class Results:
@@ -34,12 +35,28 @@ class Results:
             raise SimbenchError(
                 f"this cube has lost its dimension {lost[0]}. Select with a list, as in cube.sel({lost[0]}=[...])."
             )
+        if lost := [name for name in NEEDED if name not in cube.variables]:
+            raise SimbenchError(f"this cube lacks {', '.join(lost)}, which every table needs. Use the run's cube.nc.")
         self.cube = cube
         self.standings: dict[tuple[str, str], Any] = {}
 
     @cached_property
     def details(self) -> Details:
         return read_details(self.cube)
+
+    @cached_property
+    def lacks(self) -> str:
+        """Why the details cannot be read, as with a cube that was saved again; empty if they can."""
+        try:
+            self.details  # noqa: B018
+        except SimbenchError as error:
+            return str(error)
+        return ""
+
+    def outcomes(self, sampling: str, metric: str) -> xr.Dataset:
+        """The test rows of a score at the largest size, with their values for this cube's algorithms."""
+        score = self.score(metric)
+        return self.details.outcomes[sampling, score.values_of or score.name].sel(algorithm=self.labels("algorithm"))
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -76,7 +93,19 @@ class Results:
     def scores(self) -> dict[str, Score]:
         """The traits of each score that the cube holds."""
         return {
-            name: Score(name, METRICS[name], rows, "higher", 0, 1, chance, True, weighted, pooling)  # type: ignore[arg-type]
+            name: Score(
+                name,
+                METRICS[name],
+                rows,
+                "higher",
+                0,
+                1,
+                chance,
+                True,
+                weighted,
+                pooling,
+                "accuracy" if name == "weighted_accuracy" else None,
+            )  # type: ignore[arg-type]
             for name, (rows, chance, weighted, pooling) in SHARES.items()
             if name in self.cube
         }

@@ -59,4 +59,15 @@ def fold_shares(fold: Indices, weights: Array) -> Array:
 
 
 def rows_of(results: Results, sampling: str, metric: str) -> TestRows:
-    raise NotImplementedError
+    """Read them from the cube's outcomes."""
+    outcomes, data = results.outcomes(sampling, metric), results.constraints
+    fold, rows = outcomes["test_fold"].values, outcomes["constraint"].values
+    weights = outcomes["weight"].values if results.score(metric).weighted else np.ones(len(fold))
+    name, unit = str(results.cube["grouping"].sel(sampling=sampling).item()), outcomes["unit"].values
+    if name in ("item", "triple", "pair", "constraint"):
+        name = next((each for each in ANSWERS if each in data.groups), "")
+        unit = data.groups[name][rows] if name else None
+    person = data.groups["participant"][rows] if "participant" in data.groups else None
+    return TestRows(
+        outcomes["hit"].values, fold_shares(fold, weights), data.triplets[rows], person, unit, name, data.derived
+    )

@@ -14,7 +14,7 @@ def over_folds(cube: xr.Dataset, score: str) -> pd.DataFrame:
     """One row per algorithm, sampling, size and (where the score has one) split.
 
     `mean` and `sd` are NaN if any fold `failed`. Of the sampling's `folds`, `scored` have a value: a fold with no whole
-    question has no group score, though it did not fail.
+    question has no group score, though it did not fail. An algorithm that is not `applicable` has no figures.
     """
     values = cube[score]
     real = cube["repeat"].notnull()
@@ -22,6 +22,7 @@ def over_folds(cube: xr.Dataset, score: str) -> pd.DataFrame:
     mean = (values.sum("fold") / scored.where(scored > 0)).where(failed == 0)
     sd = (((values - mean) ** 2).sum("fold") / (scored - 1).where(scored > 1)).where(failed == 0) ** 0.5
     table = xr.Dataset({"mean": mean, "sd": sd, "folds": real.sum("fold"), "scored": scored, "failed": failed})
+    table["applicable"] = (cube.get("applicable", real * 1.0) == 1).any("fold")
     order = [str(name) for name in values.dims if name != "fold"]
     return table.reset_coords(drop=True).to_dataframe(order).reset_index()
 

@@ -1,14 +1,18 @@
 """The leaderboard of one sampling."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from simbench.analysis.agreement import Ceiling, ceiling
 from simbench.analysis.comparison import differences, intervals
-from simbench.analysis.jackknife import estimate
+from simbench.analysis.jackknife import Estimates, estimate, unresampled
+from simbench.analysis.notes import reach
 from simbench.analysis.results import Results
-from simbench.analysis.scores import final
+from simbench.analysis.scores import final, over_folds, select
+from simbench.data.score import Score
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Standing:
 
     board: by algorithm, the columns of `over_folds` and the interval from `low` to `high`.
     pairs: by algorithm and against, the columns of `compare`.
-    best, baseline: the highest score, and the highest of those that learn nothing; None without one.
+    best, baseline: the best score, and the best of those that learn nothing; None without one.
     published: the spec's figures (algorithm, value, source) for this sampling and metric.
     """
 
@@ -29,10 +33,15 @@ class Standing:
     baseline: str | None
     ceiling: Ceiling | None
     published: pd.DataFrame
+    estimates: Estimates
+
+    @property
+    def score(self) -> Score:
+        return self.estimates.score
 
     def values(self) -> list[float]:
-        """Every share that a leaderboard draws."""
-        human = [self.ceiling.value] if self.ceiling else []
+        """Every figure that a leaderboard draws."""
+        human = [self.ceiling.lower, self.ceiling.upper] if self.ceiling else []
         return [*self.board[["low", "mean", "high"]].to_numpy().ravel(), *self.published["value"], *human]
 
     def versus(self, algorithm: str, other: str | None) -> pd.Series | None:
@@ -41,6 +50,7 @@ class Standing:
             if key in self.pairs.index:
                 row = self.pairs.iloc[self.pairs.index.get_loc(key)].copy()
                 row["difference"] *= sign
+                row["low"], row["high"] = sorted(sign * row[["low", "high"]])
                 return None if pd.isna(row["p"]) else row
         return None
 
@@ -54,17 +64,16 @@ def standing(results: Results, sampling: str | None = None, metric: str | None =
 
 
 def _standing(results: Results, sampling: str, metric: str) -> Standing:
-    found = estimate(results, sampling, metric)
+    found = unresampled(results, sampling, metric) if results.lacks else estimate(results, sampling, metric)
     low, high = intervals(found)
     board = final(results.cube.sel(sampling=[sampling]), metric).assign(low=low, high=high).set_index("algorithm")
-    board = board.sort_values("mean", ascending=False, kind="stable")
+    board = board.sort_values("mean", ascending=found.score.sign < 0, kind="stable")
     ranked = board.index[board["mean"].notna()]
     figures = [
         figure
         for figure in results.attribute("spec")["published"]
         if metric == results.cube.attrs["metric"] and figure.get("sampling", sampling) == sampling
     ]
-    earlier = [each for each in results.standings.values() if each.metric == metric]
     return Standing(
         sampling,
         metric,
@@ -72,12 +81,44 @@ def _standing(results: Results, sampling: str, metric: str) -> Standing:
         differences(found, results.labels("algorithm")).set_index(["algorithm", "against"]),
         next(iter(ranked), None),
         next((label for label in ranked if label in results.baselines), None),
-        earlier[0].ceiling if earlier else _telling_ceiling(results, metric),
+        _telling_ceiling(results, sampling, metric),
         pd.DataFrame(figures, columns=["algorithm", "value", "source"]),
+        found,
     )
 
 
-def _telling_ceiling(results: Results, metric: str) -> Ceiling | None:
+def _telling_ceiling(results: Results, sampling: str, metric: str) -> Ceiling | None:
     """A few triples that were drawn twice by accident say nothing about people."""
-    found = ceiling(results, metric)
+    found = None if results.lacks else ceiling(results, metric, sampling)
     return found if found and found.answers >= 100 else None
+
+
+def summary(
+    results: Results,
+    metric: str,
+    filters: Mapping[str, Sequence[str]] = {},
+    over: str | None = None,
+    level: float = 0.95,
+) -> pd.DataFrame:
+    """`over_folds` of any variable on the cells that the filters select; by default on test data at the largest size.
+
+    There, and over all folds, a score also has its interval from `low` to `high`, what that is `over`, and its ceiling.
+    """
+    chosen = select(results.cube, {"size": ["all"], "split": ["test"], **filters})
+    table = over_folds(chosen, metric)
+    samplings = chosen["sampling"].values.tolist()
+    table["leaks"] = table["sampling"].map({name: reach(results, name).leaks for name in samplings})
+    table = table.assign(low=np.nan, high=np.nan, over="", ceiling_lower=np.nan, ceiling_upper=np.nan, reached=np.nan)
+    if metric not in results.scores or results.lacks or chosen.sizes["fold"] < results.cube.sizes["fold"]:
+        return table
+    kept = (table["size"] == results.labels("size")[-1]) & (table["split"] == "test")
+    for name, rows in table[kept].groupby("sampling", sort=False):
+        found = estimate(results, str(name), metric, over)
+        places = pd.Index(results.labels("algorithm")).get_indexer(rows["algorithm"])
+        table.loc[rows.index, ["low", "high"]] = np.transpose(intervals(found, level))[places]
+        table.loc[rows.index, "over"] = found.over
+        if human := _telling_ceiling(results, str(name), metric):
+            table.loc[rows.index, ["ceiling_lower", "ceiling_upper"]] = human.lower, human.upper
+            table.loc[rows.index, "reached"] = [human.reached.get(label, np.nan) for label in rows["algorithm"]]
+            table.attrs[name] = human
+    return table

@@ -1,6 +1,5 @@
 """`simbench compare CUBE`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +11,7 @@ def compare(
     metric: str | None = None,
     sampling: str | None = None,
     against: str | None = None,
+    over: Literal["answers", "items", "people", "both"] | None = None,
     level: float = 0.95,
     format: Literal["table", "csv", "markdown", "latex"] = "table",
 ) -> None:
@@ -26,52 +26,52 @@ def compare(
     sampling
         By default each one.
     against
-        Compare every other algorithm with this one. By default all pairs, which needs a stronger correction.
+        Give each other algorithm less this one. By default all pairs, which needs a stronger correction.
+    over
+        What the result should hold for: other questions about these items, other items, other people, or both of
+        those. By default items, and people too if there are five or more or the folds hold them out.
     level
         The confidence of the intervals. A difference is significant if its corrected p is below 1 − level.
     format
-        CSV has shares from −1 to 1. The others have percentage points.
+        For a share, CSV has differences from −1 to 1, and the others have percentage points.
     """
     from simbench.analysis import comparison
     from simbench.analysis.notes import counted, reach
     from simbench.analysis.results import Results
     from simbench.base.errors import SimbenchError
     from simbench.cli.summary import say
-    from simbench.report.text import p_value, percent, render
+    from simbench.report.text import captioned, difference_table, marked, render
 
     results = Results(cube)
-    found = comparison.compare(results, metric=metric, sampling=sampling, against=against, level=level)
+    found = comparison.compare(results, metric=metric, sampling=sampling, against=against, over=over, level=level)
     if found.empty:
         raise SimbenchError(f"{cube} has only one algorithm. Add another to the spec, or use `simbench merge`.")
+    audits = {name: reach(results, name) for name in found["sampling"].unique()}
     if format == "csv":
-        print(render(found, format))
+        print(render(found.assign(leaks=[audits[name].leaks for name in found["sampling"]]), format))
         return
-    signed = partial(percent, sign="+")
-    low, high = (found[end].map(signed) for end in ("low", "high"))
-    verdict = found["significant"].map({True: "yes", False: "no"})
-    texts = found[["sampling", "algorithm", "against"]].assign(
-        **{
-            "difference": found["difference"].map(signed),
-            f"{100 * level:g}% interval": (low + " to " + high).where(found["p"].notna(), "–"),
-            "p": found["p"].map(p_value),
-            "p (Holm)": found["p_holm"].map(p_value),
-            "significant": verdict.where(found["p"].notna(), "untested"),
-        }
+    score = results.score(metric)
+    texts = difference_table(found, score, level, against)
+    labels = list(texts.columns).index("algorithm") + (1 if against else 2)
+    heading = (
+        f"Test {score.name} of each algorithm less that of {against or 'the one it is set against'}"
+        f"{', in percentage points' * score.percent}. {'Above' if score.sign > 0 else 'Below'} 0, the algorithm is "
+        "the better one. Each interval is for its pair alone."
     )
+    meanings = {name: f"The tests are {found.attrs[name]}." for name in audits}
     if format != "table":
-        print(render(texts, format, 3))
-        if format == "latex":
-            print(f"% Differences in test {results.metric(metric)}, in percentage points")
+        texts["sampling"] = [marked(name, audits[name].leaks) for name in texts["sampling"]]
+        print(captioned(texts, format, labels, " ".join([heading, *(f"{k}: {v}" for k, v in meanings.items())])))
         return
-    say(f"Differences in test {results.metric(metric)}, in percentage points. Each interval is for its pair alone.")
-    for name, rows in found.groupby("sampling", sort=False):
-        units, unit = rows[["units", "unit"]].iloc[0]
+    say(heading)
+    for name, audit in audits.items():
+        rows = texts[texts["sampling"] == name].drop(columns="sampling")
         print()
-        say(f"{name}: {counted(len(rows), 'comparison')}, resampled by {unit} ({units:,} of them).")
-        if (audit := reach(results, str(name))).leaks:
+        say(f"{name}: {counted(len(rows), 'comparison')}. {meanings[name]}")
+        if audit.leaks:
             say(f"This sampling LEAKS: {audit.meaning}")
-        print(f"\n{render(texts.loc[rows.index].drop(columns='sampling'), format, 2)}")
+        print(f"\n{render(rows, format, labels - 1)}")
     if against:
         print("\nThe correction covers only these comparisons. The report's covers all pairs, so it is stricter.")
-    if found["p"].isna().any():
+    if (texts["significant"] == "untested").any():
         print("\nA pair is untested if one of its folds failed, or if there is too little to resample.")

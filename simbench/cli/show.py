@@ -5,14 +5,14 @@ from typing import Literal
 
 from simbench.base.errors import SimbenchError, unknown
 
-SHARES = ("accuracy", "tied", "converged")
-
 
 def show(
     cube: Path,
     /,
     *,
     metric: str | None = None,
+    over: Literal["answers", "items", "people", "both"] | None = None,
+    level: float = 0.95,
     format: Literal["table", "csv", "markdown", "latex"] = "table",
     algorithm: list[str] | None = None,
     learner: list[str] | None = None,
@@ -25,7 +25,7 @@ def show(
     size: list[str] | None = None,
     split: list[str] | None = None,
 ) -> None:
-    """Print a cube's scores as mean ± deviation over folds.
+    """Print a cube's scores, with their intervals and the noise ceiling.
 
     Each filter takes a label or a pattern such as 'svm*', and may be given several times.
 
@@ -35,8 +35,12 @@ def show(
         A cube.nc, or its folder.
     metric
         Any score of the cube, such as weighted_accuracy or fit_seconds. By default the spec's metric.
+    over
+        What the intervals hold for, as in `simbench compare`.
+    level
+        The confidence of the intervals.
     format
-        CSV has one row per mean, with shares from 0 to 1. The others have a column per sampling, in percent.
+        CSV has one row per mean, with shares from 0 to 1. The others have a column per sampling, and shares in percent.
     algorithm
         The algorithms to show, by label.
     learner
@@ -58,31 +62,24 @@ def show(
     split
         train, test or '*'. By default test.
     """
-    from simbench.analysis.scores import over_folds, select
-    from simbench.cube import read_cube
-    from simbench.report.text import printable, render, score_table
+    from simbench.analysis.results import Results
+    from simbench.analysis.standing import summary
+    from simbench.report.text import captioned, render, shown
 
-    whole = read_cube(cube)
-    metric = metric or str(whole.attrs["metric"])
-    known = [str(name) for name, array in whole.items() if "algorithm" in array.dims and array.dtype.kind == "f"]
+    results = Results(cube)
+    metric = metric or results.metric(None)
+    known = [str(name) for name, array in results.cube.items() if "fold" in array.dims[2:] and array.dtype.kind == "f"]
     if metric not in known:
         raise SimbenchError(f"{cube}: {unknown('metric', metric, known)}")
-    filters = {
+    given = {
         **{"algorithm": algorithm, "learner": learner, "features": features, "table": table},
-        **{"sampling": sampling, "grouping": grouping, "subsets": subsets},
-        **{"fold": fold, "size": size or ["all"], "split": split or ["test"]},
+        **{"sampling": sampling, "grouping": grouping, "subsets": subsets, "fold": fold, "size": size, "split": split},
     }
-    scores = over_folds(select(whole, {name: labels for name, labels in filters.items() if labels}), metric)
+    filters = {name: labels for name, labels in given.items() if labels}
     if format == "csv":
-        scores.insert(len(scores.columns) - 5, "metric", metric)
+        scores = summary(results, metric, filters, over, level)
+        scores.insert(list(scores.columns).index("mean"), "metric", metric)
         print(render(scores, format))
         return
-    share = metric.endswith(SHARES)
-    fixed = [f"{key} {scores[key][0]}" for key in ("split", "size") if key in scores and scores[key].nunique() == 1]
-    caption = printable(", ".join([f"{metric}{' (%)' if share else ''}", *fixed, "mean ± deviation over folds"]))
-    if format == "table":
-        print(f"{caption}\n")
-    texts, labels = score_table(scores, share)
-    print(render(texts, format, labels))
-    if format == "latex":
-        print(f"% {caption}; one column per sampling")
+    texts, labels, caption = shown(results, metric, filters, over, level)
+    print(captioned(texts, format, labels, caption))

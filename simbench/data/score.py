@@ -22,6 +22,7 @@ class Score:
     percent: it is a share, and is written in percent.
     weighted: a row counts by its weight or votes. Otherwise rows count equally; for ratings, people do.
     pooling: how other people's answers are pooled for a noise ceiling. None if it has no ceiling.
+    values_of: the score whose values it only weighs differently, so that a cube keeps them once.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Score:
     percent: bool = False
     weighted: bool = False
     pooling: Pooling | None = None
+    values_of: str | None = None
 
     @property
     def sign(self) -> int:
@@ -97,6 +99,7 @@ def score_traits(
     percent: bool = False,
     weighted: bool = False,
     pooling: Pooling | None = None,
+    values_of: str | None = None,
     default: bool = False,
     leads: bool = False,
 ) -> Callable[[Function], Function]:
@@ -120,7 +123,7 @@ def score_traits(
     if pooling not in (None, *(("ranks", "standardised") if kinds == ["ratings"] else ("majority",))):
         raise ValueError('pooling is "ranks" or "standardised" for ratings, and "majority" for other rows.')
     level = None if chance is None else float(chance)
-    traits = Score("", label, kinds[0], better, low, high, level, percent, weighted, pooling)
+    traits = Score("", label, kinds[0], better, low, high, level, percent, weighted, pooling, values_of)
 
     def mark(function: Function) -> Function:
         function.__dict__["simbench_score"] = Declared(traits, kinds, default or leads, leads)

@@ -50,7 +50,12 @@ class Compared:
     """
 
     def __init__(
-        self, satisfied: Array, weights: Array, row: Indices, triplets: Indices, measure: Callable[[], tuple[Array, Array]]
+        self,
+        satisfied: Array,
+        weights: Array,
+        row: Indices,
+        triplets: Indices,
+        measure: Callable[[], tuple[Array, Array]],
     ) -> None:
         self.satisfied, self.weights, self.row, self.triplets = satisfied, weights, row, triplets
         self._measure = measure

@@ -13,7 +13,7 @@ def accuracy(test: Compared) -> Array:
     return test.satisfied
 
 
-@share(label="constraints satisfied, by weight", chance=1 / 2, pooling="majority", weighted=True)
+@share(label="constraints satisfied, by weight", chance=1 / 2, pooling="majority", weighted=True, values_of="accuracy")
 def weighted_accuracy(test: Compared) -> Array:
     """The share of constraints satisfied, each counted by its weight or votes."""
     return test.satisfied
