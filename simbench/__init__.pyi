@@ -31,7 +31,10 @@ from .data.folds import Fold as Fold
 from .data.folds import group_folds as group_folds
 from .data.folds import item_folds as item_folds
 from .data.pairs import Pairs as Pairs
+from .data.score import score_traits as score_traits
 from .data.stimuli import Stimuli as Stimuli
+from .data.tested import Compared as Compared
+from .data.tested import Rated as Rated
 from .data.training import Training as Training
 from .engine.encoding import encode as encode
 from .engine.fit import fit as fit
@@ -41,6 +44,3 @@ from .models.listeners import listeners as listeners
 from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .running import run as run
-from .data.score import score_traits as score_traits
-from .data.tested import Compared as Compared
-from .data.tested import Rated as Rated

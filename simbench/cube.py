@@ -4,19 +4,24 @@
 /raw            the same before consolidation, where there was one
 /outcomes/N     for one sampling and metric: hit (algorithm × row), and each row's constraint, fold, weight and unit
 /models/N       for one algorithm: its state arrays at the largest size, by sampling and fold
+/models         instead of those, for many algorithms: all their arrays in one, and a layout in JSON for each
 """
 
+import json
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from simbench.base.errors import SimbenchError
 from simbench.base.files import replacing
 from simbench.base.formats import check_version
+from simbench.data.score import Score
 
 DIMENSIONS = ("algorithm", "sampling", "fold", "size", "split")
+MOST_MODEL_GROUPS = 40  # netCDF's time grows with the square of the number of groups
 
 CubeSource = str | os.PathLike[str] | xr.Dataset
 
@@ -38,8 +43,11 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
         groups["/raw"] = details.raw
     for k, ((sampling, metric), group) in enumerate(details.outcomes.items()):
         groups[f"/outcomes/{k}"] = group.assign_attrs(sampling=sampling, metric=metric)
-    for k, (algorithm, group) in enumerate(details.models.items()):
-        groups[f"/models/{k}"] = group.assign_attrs(algorithm=algorithm)
+    if len(details.models) > MOST_MODEL_GROUPS:
+        groups["/models"] = _packed(details.models)
+    else:
+        for k, (algorithm, group) in enumerate(details.models.items()):
+            groups[f"/models/{k}"] = group.assign_attrs(algorithm=algorithm)
     groups = {name: group.drop_encoding() for name, group in groups.items()}
     encoding = {
         name: {key: {"zlib": True, "complevel": 1} for key, array in group.items() if _is_bulky(array)}
@@ -50,6 +58,31 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
     with replacing(path) as partial:
         partial.write_bytes(content)
     cube.encoding["source"] = str(path.resolve())
+
+
+def _packed(models: dict[str, xr.Dataset]) -> xr.Dataset:
+    layouts, arrays = [], []
+    for algorithm, model in models.items():
+        variables = {name: model.variables[name] for name in model.data_vars}
+        labels = {name: index.tolist() for name, index in model.indexes.items() if name not in DIMENSIONS}
+        shapes = {name: dict(variable.sizes) for name, variable in variables.items()}
+        layouts.append(json.dumps({"algorithm": algorithm, "arrays": shapes, "labels": labels}))
+        arrays += [variable.values.ravel() for variable in variables.values()]
+    return xr.Dataset(
+        {"layout": ("model", np.array(layouts, dtype=object)), "value": ("place", np.concatenate(arrays))}
+    )
+
+
+def _unpacked(group: xr.Dataset, shared: dict[str, np.ndarray]) -> dict[str, xr.Dataset]:
+    models, values, start = {}, group["value"].values, 0
+    for layout in map(json.loads, group["layout"].values):
+        variables = {}
+        for name, sizes in layout["arrays"].items():
+            end = start + int(np.prod(list(sizes.values())))
+            variables[name], start = (list(sizes), values[start:end].reshape(list(sizes.values()))), end
+        labels = {name: np.array(texts, dtype=object) for name, texts in layout["labels"].items()}
+        models[layout["algorithm"]] = xr.Dataset(variables, shared | labels, {"algorithm": layout["algorithm"]})
+    return models
 
 
 def _is_bulky(array: xr.DataArray) -> bool:
@@ -71,13 +104,30 @@ def read_cube(source: CubeSource) -> xr.Dataset:
     if "format_version" not in cube.attrs:
         raise SimbenchError(f"{name} is not a simbench cube.")
     check_version(cube.attrs["format_version"], name)
-    return _from_format_1(cube) if cube.attrs["format_version"] == 1 else cube
+    if lost := [variable for variable in ("error", "repeat", "learner") if variable not in cube.variables]:
+        raise SimbenchError(f"{name} lacks the variable {lost[0]}, which every table needs. Use the run's own cube.nc.")
+    cube = _from_format_1(cube) if cube.attrs["format_version"] == 1 else cube
+    return cube if "scores" in cube.attrs else cube.assign_attrs(scores=_scores_of_format_1())
 
 
 def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
     """That format had no traits, and two baselines."""
-    applicable = xr.ones_like(cube["fit_seconds"]).where(cube["repeat"].notnull())
+    applicable = xr.ones_like(cube["error"], dtype=float).where(cube["repeat"].notnull())
     return cube.assign(applicable=applicable).assign_coords(baseline=cube["learner"].isin(["euclidean", "random"]))
+
+
+def _scores_of_format_1() -> str:
+    share = Score("accuracy", "constraints satisfied", "constraints", "higher", 0, 1, 1 / 2, True, pooling="majority")
+    weighted = replace(share, weighted=True)
+    scores = [
+        share,
+        replace(weighted, name="weighted_accuracy", label="constraints satisfied, by weight", values_of="accuracy"),
+        replace(
+            weighted, name="ranking_accuracy", label="rankings fully correct", rows="ranking", chance=None, pooling=None
+        ),
+        replace(weighted, name="odd_one_out_accuracy", label="odd ones out picked", rows="odd_one_out", chance=1 / 3),
+    ]
+    return json.dumps([asdict(score) for score in scores])
 
 
 def read_details(cube: xr.Dataset) -> Details:
@@ -89,6 +139,11 @@ def read_details(cube: xr.Dataset) -> Details:
         if tree.attrs.get("run_hash") != cube.attrs["run_hash"]:
             raise SimbenchError(f"{path} has been replaced by another run since this cube was read. Pass its path.")
         groups = {node.path: node.to_dataset(inherit=False).load() for node in tree.subtree if not node.is_root}
+    if "/constraints" not in groups:
+        raise SimbenchError(
+            f"{path} lacks the constraints, outcomes and models, which `to_netcdf` does not save with the scores. "
+            "The run's own cube.nc has them."
+        )
     outcomes, models = {}, {}
     for name, group in groups.items():
         group = group.assign_coords({dim: tree[dim].values for dim in DIMENSIONS if dim in group.dims})
@@ -96,4 +151,6 @@ def read_details(cube: xr.Dataset) -> Details:
             outcomes[group.attrs["sampling"], group.attrs["metric"]] = group
         elif name.startswith("/models/"):
             models[group.attrs["algorithm"]] = group
+        elif name == "/models" and "layout" in group:
+            models = _unpacked(group, {dim: tree.dataset[dim].values for dim in ("sampling", "fold")})
     return Details(groups["/constraints"], groups.get("/raw"), outcomes, models)

@@ -71,7 +71,7 @@ def ceiling(cube: Source, metric: str | None = None, sampling: str | None = None
         return Ceiling(**figures, reached=_reached(results, score, np.array(means), figures["lower"]))
     if score.pooling != "majority" or (found := _agreement(results, score)) is None:
         return None
-    rows, shares, values = np.arange(len(found.votes)), found.votes, []
+    rows, shares, values = np.arange(len(found.votes)), found.votes, np.empty((0, 0))
     if sampling:
         outcomes = results.outcomes(sampling, score.name)
         rows, values = outcomes["question"].values, outcomes["hit"].values
@@ -141,7 +141,7 @@ def choices(data: Constraints) -> Agreement | None:
 
 
 def sortings(data: Constraints) -> Agreement | None:
-    """Each constraint against the share of people who put each of its pairs together, of those who sorted both items."""
+    """Each constraint against how often each of its pairs was put together by those who sorted both items."""
     if "participant" not in data.groups:
         return None
     person, (left, right, sides) = data.group("participant"), data.pairs

@@ -113,7 +113,7 @@ def _over(wanted: str | None, rows: TestRows) -> Over:
         raise SimbenchError(unknown("value of over", wanted, get_args(Over)))
     if wanted in ("people", "both") and rows.people < 2:
         raise SimbenchError(
-            f'over = "{wanted}" needs the answers of two people or more, and these judgements do not tell people apart. '
+            f'over = "{wanted}" needs the answers of two people or more, and this data does not tell people apart. '
             'Name the dataset\'s `participant` column, or use over = "items".'
         )
     return wanted  # type: ignore[return-value]

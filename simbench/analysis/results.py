@@ -17,13 +17,8 @@ METRICS = {
     "ranking_accuracy": "rankings fully correct",
     "odd_one_out_accuracy": "odd ones out picked",
 }
-SHARES = {
-    "accuracy": ("constraints", 1 / 2, False, "majority"),
-    "weighted_accuracy": ("constraints", 1 / 2, True, "majority"),
-    "ranking_accuracy": ("ranking", None, True, None),
-    "odd_one_out_accuracy": ("odd_one_out", 1 / 3, True, "majority"),
-}
-NEEDED = ("error", "repeat", "grouping", "shared_triples", "shared_pairs", "shared_items")
+NO_OUTCOMES = "this merged cube has no outcomes, since its parts differ in their largest size or one lacks its own."
+NEEDED = ("applicable", "baseline", "grouping", "shared_triples", "shared_pairs", "shared_items")
 
 
 class Results:
@@ -46,15 +41,16 @@ class Results:
 
     @cached_property
     def lacks(self) -> str:
-        """Why the details cannot be read, as with a cube that was saved again; empty if they can."""
+        """Why it has no outcomes, as when it was saved again; empty if it has them."""
         try:
-            self.details  # noqa: B018
+            return "" if self.details.outcomes else NO_OUTCOMES
         except SimbenchError as error:
             return str(error)
-        return ""
 
     def outcomes(self, sampling: str, metric: str) -> xr.Dataset:
         """The test rows of a score at the largest size, with their values for this cube's algorithms."""
+        if self.lacks:
+            raise SimbenchError(self.lacks)
         score = self.score(metric)
         return self.details.outcomes[sampling, score.values_of or score.name].sel(algorithm=self.labels("algorithm"))
 
@@ -92,23 +88,7 @@ class Results:
     @cached_property
     def scores(self) -> dict[str, Score]:
         """The traits of each score that the cube holds."""
-        return {
-            name: Score(
-                name,
-                METRICS[name],
-                rows,
-                "higher",
-                0,
-                1,
-                chance,
-                True,
-                weighted,
-                pooling,
-                "accuracy" if name == "weighted_accuracy" else None,
-            )  # type: ignore[arg-type]
-            for name, (rows, chance, weighted, pooling) in SHARES.items()
-            if name in self.cube
-        }
+        return {traits["name"]: Score(**traits) for traits in self.attribute("scores") if traits["name"] in self.cube}
 
     def score(self, name: str | None = None) -> Score:
         """The traits of this score, or by default of the leading one."""
@@ -118,7 +98,8 @@ class Results:
         """This metric, or by default the spec's."""
         name, present = name or self.cube.attrs["metric"], list(self.scores)
         if name not in present:
-            raise SimbenchError(unknown("metric", name, present))
+            hint = " A spec's `scores` adds others."
+            raise SimbenchError(unknown("metric", name, present) + hint)
         return name
 
 

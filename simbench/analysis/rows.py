@@ -63,7 +63,8 @@ def rows_of(results: Results, sampling: str, metric: str) -> TestRows:
     outcomes, data = results.outcomes(sampling, metric), results.constraints
     fold, rows = outcomes["test_fold"].values, outcomes["constraint"].values
     weights = outcomes["weight"].values if results.score(metric).weighted else np.ones(len(fold))
-    name, unit = str(results.cube["grouping"].sel(sampling=sampling).item()), outcomes["unit"].values
+    name = str(results.cube["grouping"].sel(sampling=sampling).item())
+    unit: Indices | None = outcomes["unit"].values
     if name in ("item", "triple", "pair", "constraint"):
         name = next((each for each in ANSWERS if each in data.groups), "")
         unit = data.groups[name][rows] if name else None

@@ -16,15 +16,25 @@ def over_folds(cube: xr.Dataset, score: str) -> pd.DataFrame:
     `mean` and `sd` are NaN if any fold `failed`. Of the sampling's `folds`, `scored` have a value: a fold with no whole
     question has no group score, though it did not fail. An algorithm that is not `applicable` has no figures.
     """
-    values = cube[score]
-    real = cube["repeat"].notnull()
-    failed, scored = (cube["error"] != "").sum("fold"), values.notnull().sum("fold")
-    mean = (values.sum("fold") / scored.where(scored > 0)).where(failed == 0)
-    sd = (((values - mean) ** 2).sum("fold") / (scored - 1).where(scored > 1)).where(failed == 0) ** 0.5
-    table = xr.Dataset({"mean": mean, "sd": sd, "folds": real.sum("fold"), "scored": scored, "failed": failed})
-    table["applicable"] = (cube.get("applicable", real * 1.0) == 1).any("fold")
-    order = [str(name) for name in values.dims if name != "fold"]
-    return table.reset_coords(drop=True).to_dataframe(order).reset_index()
+    dims = [str(name) for name in cube[score].dims if name != "fold"]
+    sizes = {name: cube.sizes[name] for name in (*dims, "fold")}
+    values, repeat, error, applicable = (
+        cube.variables[name].set_dims(sizes).values for name in (score, "repeat", "error", "applicable")
+    )
+    failed, scored = (error != "").sum(axis=-1), (~np.isnan(values)).sum(axis=-1)
+    mean = np.nansum(values, axis=-1) / np.where((scored > 0) & (failed == 0), scored, np.nan)
+    squares = np.nansum((values - mean[..., None]) ** 2, axis=-1)
+    figures = {
+        "mean": mean,
+        "sd": np.sqrt(squares / np.where((scored > 1) & (failed == 0), scored - 1, np.nan)),
+        "folds": (~np.isnan(repeat)).sum(axis=-1),
+        "scored": scored,
+        "failed": failed,
+        "applicable": (applicable == 1).any(axis=-1),
+    }
+    places = np.indices(mean.shape).reshape(len(dims), -1)
+    labels = {name: cube.variables[name].values[place] for name, place in zip(dims, places, strict=True)}
+    return pd.DataFrame(labels | {name: array.ravel() for name, array in figures.items()})
 
 
 def final(cube: xr.Dataset, score: str) -> pd.DataFrame:

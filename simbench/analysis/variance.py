@@ -59,7 +59,7 @@ class Clusters:
             return Spread(variance, np.full(variance.shape, self._effective(0) - 1))
         width = len(self.items)
         nested = [{(k, False): n for k, n in SHARING[width][least].items()} for least in range(sharing, width + 1)]
-        # Each looser relation adds a component of variance. By chance its estimate can be negative, and is then left out.
+        # Each looser relation adds a component of variance. If its estimate is negative, it is left out.
         by_items = np.max([self._variance(relation) for relation in nested], axis=0)
         item_freedom = self._effective(sharing) - 1
         if sharing < width:

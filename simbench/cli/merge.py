@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
-    """Join the algorithms of cubes that were made on the same data and folds.
+    """Join the algorithms of cubes that were made on the same data, on the samplings, sizes and scores they share.
 
     Parameters
     ----------
@@ -13,11 +13,15 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     out
         A file that ends in .nc, or a folder for cube.nc and report.html.
     """
+    import json
+
     from simbench.analysis import merging
-    from simbench.cli.summary import print_summary
+    from simbench.cli.summary import print_summary, say
 
     cube = merging.merge(cubes, out)
     print_summary(cube)
+    for what, labels in json.loads(cube.attrs["left_out"]).items():
+        say(f"Left out, since not every cube has them: the {what} {', '.join(map(str, labels))}.")
     print(f"\nCube:   {cube.encoding['source']}")
     if out.suffix != ".nc":
         from simbench.report import write_report

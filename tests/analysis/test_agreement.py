@@ -44,3 +44,28 @@ def test_clear_majorities_are_easier_to_predict(study):
 def test_net_votes_are_their_own_margins(results_of):
     table = by_margin(results_of(simbench.Constraints(TRIPLES, [20, 3, 4, 1], votes=True)))
     assert table.set_index("margin")["constraints"].to_dict() == {"1": 1, "3–4": 2, "17+": 1}
+
+
+def test_the_upper_ceiling_is_the_majoritys_share(results_of):
+    found = ceiling(results_of(simbench.judgements.votes(TRIPLES, COUNTS)), "odd_one_out_accuracy")
+    assert (found.lower, found.upper) == pytest.approx((AGREEMENT, 6 / 8))
+
+
+def test_a_ceiling_is_on_the_tested_answers_and_so_is_the_way_to_it(results_of):
+    rows = [[0, 1, 2], [0, 1, 2], [0, 2, 1], [3, 4, 5], [3, 4, 5], [6, 7, 8], [9, 10, 11], [9, 11, 10]]
+    data = simbench.judgements.triplets(rows, groups={"split": ["test"] * 6 + ["train"] * 2})
+    results = results_of(data, samplings={"given": {"column": "split"}})
+    found, hits = ceiling(results, sampling="given"), results.outcomes("given", "accuracy")["hit"].values[0]
+    assert (found.lower, found.upper, found.answers, found.share) == pytest.approx((3 / 5, 4 / 5, 5, 5 / 6))
+    assert found.reached["euclidean"] == pytest.approx((hits[:5].mean() - 0.5) / (3 / 5 - 0.5))
+
+
+def test_sortings_are_predicted_by_how_often_the_others_put_a_pair_together(results_of):
+    classes = np.random.default_rng(0).integers(3, size=(5, 12))
+    people = {"participant": np.arange(5).repeat(12)}
+    data = simbench.judgements.labels(classes.ravel(), np.tile(np.arange(12), 5), groups=people, within="participant")
+    (anchor, near, far), person = data.triplets.T, data.groups["participant"]
+    votes = 1 * (classes[:, anchor] == classes[:, near]) - (classes[:, anchor] == classes[:, far])
+    others, everyone = votes.sum(axis=0) - votes[person, np.arange(len(data))], votes.sum(axis=0)
+    found = ceiling(results_of(data))
+    assert (found.lower, found.upper) == pytest.approx([(np.sign(each).mean() + 1) / 2 for each in (others, everyone)])

@@ -1,50 +1,55 @@
-import importlib.util
-import itertools
-
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
 import simbench
-from simbench.analysis.comparison import holm, intervals
-from simbench.analysis.jackknife import TRAINING_ALLOWANCE, Estimates, estimate
+from simbench.analysis.comparison import against_chance, holm, intervals
+from simbench.analysis.jackknife import estimate, from_rows
+from simbench.analysis.rows import TestRows
 from simbench.analysis.scores import final
+from simbench.data.score import Score
 
+GROUPS = {"groups": {}}
+SHARE = Score("share", "", low=0, high=1, chance=0.5)
 TWO = {"euclidean": {}, "random": {"draws": 1}}
 
 
-def test_with_one_row_a_group_it_is_a_paired_t_test_with_the_allowance(results_of):
+def test_for_models_that_learn_nothing_it_is_a_paired_t_test_over_answers(results_of):
     rng = np.random.default_rng(0)
-    results = results_of(simbench.Constraints(rng.permutation(600).reshape(-1, 3)), algorithms=TWO)
-    reference = stats.ttest_rel(*results.details.outcomes["groups", "accuracy"]["hit"].values.astype(float))
-    row = simbench.compare(results, against="random").iloc[0]
-    assert row["p"] == pytest.approx(2 * stats.t.sf(abs(reference.statistic) / TRAINING_ALLOWANCE**0.5, 199))
-    assert row["high"] - row["low"] == pytest.approx(np.ptp(reference.confidence_interval()) * TRAINING_ALLOWANCE**0.5)
+    results = results_of(simbench.Constraints(rng.permutation(600).reshape(-1, 3)), algorithms=TWO, samplings=GROUPS)
+    reference = stats.ttest_rel(*results.outcomes("groups", "accuracy")["hit"].values.astype(float))
+    row = simbench.compare(results, against="random", over="answers").iloc[0]
+    assert (row["p"], row["low"], row["high"]) == pytest.approx((reference.pvalue, *reference.confidence_interval()))
+
+
+@pytest.mark.parametrize(
+    ("people", "by", "over", "unit"),
+    [
+        (1, "triple", "items", "item"),
+        (4, "triple", "items", "item"),
+        (4, "participant", "both", "item and participant"),
+        (5, "triple", "both", "item and participant"),
+        (1, "study", "items", "item and study"),
+        (12, "study", "both", "item and study"),
+    ],
+)
+def test_the_default_generalises_over_items_and_whatever_else_the_data_allows(results_of, people, by, over, unit):
+    rows = np.random.default_rng(0).permuted(np.tile(np.arange(30), (120, 1)), axis=1)[:, :3]
+    groups = {"participant": np.arange(120) % people, "study": np.arange(120) % 6}
+    results = results_of(simbench.Constraints(rows, groups=groups), samplings={"groups": {"by": by}})
+    found = estimate(results, "groups", "accuracy")
+    assert (found.over, found.unit) == (over, unit)
+    if people == 1:
+        with pytest.raises(simbench.SimbenchError, match="needs the answers of two people"):
+            estimate(results, "groups", "accuracy", "people")
 
 
 def test_neither_repeats_nor_parted_triples_count_as_new_data(results_of):
     samplings = {"once": {"use": "groups"}, "often": {"use": "groups", "repeats": 3}, "parted": {"use": "constraints"}}
     results = results_of(samplings=samplings)
-    once, often, parted = (estimate(results, name, "accuracy") for name in samplings)
+    once, often, parted = (estimate(results, name, "accuracy", "answers") for name in samplings)
     assert once.units == often.units == parted.units == 1000
     assert [*often.variances, *parted.variances] == pytest.approx([*once.variances] * 2, rel=1e-3)
-
-
-@pytest.mark.parametrize("sampler", [{"use": "items", "repeats": 2}, {"use": "groups", "by": "participant"}])
-def test_every_two_rows_that_share_something_count_together(results_of, sampler):
-    dataset = {"use": "simulated", "items": 40, "judgements": 600, "repeats": 2}
-    results = results_of(dataset=dataset, samplings={"s": sampler})
-    outcomes = results.details.outcomes["s", "accuracy"]
-    fold, unit, hit = outcomes["test_fold"].values, outcomes["unit"].values, outcomes["hit"].values[0]
-    members = np.eye(40)[results.constraints.triplets[outcomes["constraint"].values]].sum(axis=1)
-    common = members @ members.T
-    together = common > 0 if sampler["use"] == "items" else (common == 3) | (unit[:, None] == unit)
-    shares = 1 / np.bincount(fold)[fold] / (fold.max() + 1)
-    effects = shares * (hit - shares @ hit)
-    masks = [together, common == 3, *([] if sampler["use"] == "items" else [unit[:, None] == unit])]
-    variance = max(effects @ mask @ effects / (1 - shares @ mask @ shares) for mask in masks)
-    assert estimate(results, "s", "accuracy").variances == pytest.approx([TRAINING_ALLOWANCE * variance], rel=1e-4)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "weighted_accuracy", "odd_one_out_accuracy"])
@@ -76,20 +81,27 @@ def test_holm_steps_down_and_never_falls():
     )
 
 
+def of_answers(values, score=SHARE):
+    rows = TestRows(
+        values, np.full(values.shape[1], 1 / values.shape[1]), np.arange(3 * values.shape[1]).reshape(-1, 3)
+    )
+    return from_rows(score, rows, values.mean(axis=1), np.zeros(len(values)), "answers")
+
+
 def test_a_perfect_score_still_has_an_interval():
-    low, high = intervals(Estimates(np.ones(1), np.zeros(1), np.zeros((1, 1)), 20, "triple"))
+    low, high = intervals(of_answers(np.ones((1, 20))))
     assert 0.8 < low[0] < 0.9 and high[0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("score", [SHARE, Score("loss", "", better="lower", low=0, chance=0.5)])
+def test_a_score_differs_from_chance_where_its_interval_excludes_chance(score):
+    found = of_answers(1.0 * (np.arange(60) < np.arange(5, 56)[:, None]), score)
+    low, high = intervals(found)
+    assert ((against_chance(found) < 0.05) == ((low > 0.5) | (high < 0.5))).all()
+    assert 30 < (against_chance(found) < 0.05).sum() < 40
 
 
 def test_a_selection_of_algorithms_is_compared_but_one_of_sizes_is_refused(cube):
     assert len(simbench.compare(cube.isel(algorithm=[0, 1]))) == 2
-    with pytest.raises(simbench.SimbenchError, match="Select neither folds nor sizes"):
+    with pytest.raises(simbench.SimbenchError, match="Select no folds, sizes"):
         simbench.compare(cube.sel(size=[30]))
-
-
-def test_equally_good_learners_are_seldom_called_different_and_a_wide_gap_always(repository):
-    spec = importlib.util.spec_from_file_location("significance", repository / "benchmarks/significance.py")
-    spec.loader.exec_module(benchmark := importlib.util.module_from_spec(spec))
-    for counts, runs, (least, most) in (([1, 1], 30, (0, 2)), ([1, 0], 2, (2, 2))):
-        trials = pd.concat(itertools.starmap(benchmark.trial, [(seed, 300, counts) for seed in range(runs)]))
-        assert trials.groupby("sampling")["significant"].sum().between(least, most).all()

@@ -1,9 +1,13 @@
+import json
+
+import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
 import simbench
 from simbench.analysis import facet_weights
+from simbench.cube import read_cube, read_details
 
 SAMPLINGS = {"a/b": {"use": "groups", "folds": 3}, "items": {"repeats": 2}}
 
@@ -64,8 +68,8 @@ def test_merging_again_adds_nothing(theirs, ours):
     [
         ({"dataset": {"use": "simulated", "noise": 1.0}}, "their data differs, in: judgements."),
         ({"seed": 1}, "seeds differ: 0 and 1"),
-        ({"sizes": ["all"]}, "sizes differ"),
-        ({"samplings": {"items": {}}}, "samplings differ"),
+        ({"sizes": [40]}, "share no size"),
+        ({"samplings": {"groups": {}}}, "share no sampling"),
         ({"samplings": SAMPLINGS | {"items": {"repeats": 1}}}, 'folds of sampling "items" differ (6 and 3 folds)'),
         ({"samplings": SAMPLINGS | {"items": {"repeats": 2, "subsets": "fresh"}}}, "differ: nested and fresh"),
     ],
@@ -85,3 +89,46 @@ def test_only_blocks_that_both_have_must_agree(theirs, ours):
 
 def test_an_input_is_never_overwritten(cli, theirs, ours):
     assert "one of the cubes to merge" in cli("merge", theirs, ours, "--out", ours)[1]
+
+
+def test_rules_for_ties_are_not_mixed(theirs, ours):
+    guess, wrong = (read_cube(each).assign_attrs(ties=rule) for each, rule in ((theirs, "guess"), (ours, "wrong")))
+    with pytest.raises(simbench.SimbenchError, match=r'ties differ: guess and wrong. .* ties = "guess"'):
+        simbench.merge([guess, wrong], "both")
+
+
+@pytest.mark.slow
+def test_what_the_cubes_share_is_joined_and_the_rest_is_named(cli, run, ridge, theirs):
+    """Without the sampling that trains on most, the size "all" has another label."""
+    mine = run({"mine": ridge | {"penalty": 5.0}}, samplings={"items": {"repeats": 2}}, sizes=[50, "all"])
+    status, text = cli("merge", theirs, read_cube(mine).encoding["source"], "--out", "both.nc")
+    assert status == 0 and "the samplings a/b" in text and "the sizes 30, 50" in text
+    merged = read_cube("both.nc")
+    assert merged["size"].values.tolist() == read_cube(mine)["size"].values.tolist()[-1:]
+    both, alone = (simbench.compare(each, sampling="items", against="euclidean") for each in (merged, theirs))
+    assert both.set_index("algorithm")["low"]["</script>"] == alone["low"].item()
+    assert both.set_index("algorithm")["significant"]["mine"]
+
+
+def test_a_score_that_one_cube_lacks_is_left_out(theirs, ours):
+    merged = simbench.merge([theirs, read_cube(ours).drop_vars("odd_one_out_accuracy")], "both")
+    assert json.loads(merged.attrs["left_out"]) == {"scores": ["odd_one_out_accuracy"]}
+    assert "odd_one_out_accuracy" not in merged and len(simbench.compare(merged)) == 12
+
+
+@pytest.mark.slow
+def test_cubes_that_share_only_a_smaller_size_keep_their_scores_and_are_not_tested(cli, run, ridge, theirs):
+    simbench.merge([theirs, run({"mine": ridge}, sizes=[30])], "both")
+    status, text = cli("show", "both")
+    assert status == 0 and "mine" in text and "no intervals" in " ".join(text.split())
+    assert "differ in their largest size" in cli("compare", "both")[1]
+
+
+def test_many_models_share_one_group_and_come_back_whole(theirs, ours, monkeypatch):
+    apart = read_details(simbench.merge([theirs, ours], "apart.nc")).models
+    monkeypatch.setattr("simbench.cube.MOST_MODEL_GROUPS", 2)
+    packed = read_details(simbench.merge([theirs, ours], "packed.nc")).models
+    assert not xr.load_datatree("packed.nc")["models"].children and len(packed) == len(apart) == 4
+    for label, model in apart.items():
+        xr.testing.assert_identical(packed[label], model)
+        assert any(np.isfinite(array).any() for array in model.values())

@@ -42,3 +42,8 @@ def test_a_mean_says_which_folds_it_lacks():
     assert score_text(0.5, 0.1, 10, 10, 0) == "50.0 ± 10.0"
     assert score_text(0.5, 0.1, 10, 8, 0) == "50.0 ± 10.0 (8 of 10 folds)"
     assert score_text(float("nan"), float("nan"), 10, 8, 2) == "failed in 2 of 10 folds"
+
+
+def test_a_csv_header_is_no_formula_and_nothing_in_it_is_an_escape_sequence():
+    text = render(pd.DataFrame({"=1+1": ["\x1b[2Ja"], "\x1b]0;b": ["\x1b=2"]}), "csv")
+    assert list(csv.reader(io.StringIO(text))) == [["'=1+1", " ]0;b"], [" [2Ja", "' =2"]]

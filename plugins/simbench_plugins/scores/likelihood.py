@@ -37,7 +37,7 @@ def _losses(margins: Array, starts: Indices) -> Array:
 
 
 def _best_scale(margins: Array, starts: Indices, row: Indices, weights: Array, scale: float) -> float:
-    """Newton's method on the convex loss. The scale is never negative, so a reversed model does no better than chance."""
+    """Newton's method on the convex loss. The scale is never negative, so a reversed model scores chance."""
     for _ in range(50):
         rivals = np.exp(-scale * margins - _losses(scale * margins, starts)[row])
         mean, square = (np.add.reduceat(rivals * margins**power, starts) for power in (1, 2))
