@@ -18,7 +18,7 @@ from simbench import Compared, Rated
 from simbench.analysis.comparison import against_chance, intervals
 from simbench.analysis.jackknife import Estimates, from_rows
 from simbench.analysis.rows import TestRows, fold_shares
-from simbench.analysis.variance import overfitted
+from simbench.data.variance import overfitted
 from simbench_plugins.scores.accuracies import accuracy, odd_one_out_accuracy
 from simbench_plugins.scores.correlations import kendall, pearson, spearman
 from simbench_plugins.scores.likelihood import log_loss

@@ -116,11 +116,20 @@ def _agreement(results: Results, score: Score) -> Agreement | None:
     return sortings(data) if data.derived else choices(data)
 
 
+def options_of(data: Constraints, odd_one_out: bool) -> tuple[Indices, Indices, Indices, int]:
+    """A row for each choice, its question, the option chosen, and how many options there are."""
+    if not odd_one_out:
+        return np.arange(len(data)), *_sides(data), 2
+    rows = np.unique(data.group("odd_one_out"), return_index=True)[1]
+    triplets = data.triplets[rows]
+    return rows, data.group("triple")[rows], (triplets[:, :2] < triplets[:, 2:]).sum(axis=1), 3
+
+
 def odd_ones_out(data: Constraints) -> Agreement:
     """Each answer against the majority of the answers on its triple."""
-    first = np.unique(data.group("odd_one_out"), return_index=True)[1]
-    question, votes, triplets = data.group("triple")[first], _votes(data)[first], data.triplets[first]
-    lower, upper = _majorities(question, (triplets[:, :2] < triplets[:, 2:]).sum(axis=1), votes, 3)
+    first, question, option, options = options_of(data, odd_one_out=True)
+    votes = _votes(data)[first]
+    lower, upper = _majorities(question, option, votes, options)
     lower[np.bincount(question, votes)[question] <= 1] = np.nan
     person = data.groups.get("participant")
     return Agreement(lower, upper, votes, question, None if person is None else person[first])
@@ -134,7 +143,7 @@ def choices(data: Constraints) -> Agreement | None:
         "odd_one_out" in data.groups
     ):  # choosing by the triple keeps the answers that agree with no other on any constraint
         question, part = data.group("triple"), 1 / 2
-    elif data.votes and not _tally(question, side, votes, 2).all(axis=1).any():
+    elif data.votes and not tally(question, side, votes, 2).all(axis=1).any():
         return None  # nobody ever disagrees, so these are net votes
     lower[part * np.bincount(question, votes)[question] <= 1] = np.nan
     return Agreement(lower, upper, votes, question, data.groups.get("participant"), part)
@@ -161,11 +170,15 @@ def sortings(data: Constraints) -> Agreement | None:
 
 
 def _majorities(question: Indices, option: Indices, votes: Array, options: int) -> tuple[Array, Array]:
-    """Whether each row's option leads its question: without one of its votes, and with all. A draw is a guess."""
-    counts = _tally(question, option, votes, options)[question]
-    leading = [each == each.max(axis=1, keepdims=True) for each in (counts - np.eye(options)[option], counts)]
-    lower, upper = (each[np.arange(len(option)), option] / each.sum(axis=1) for each in leading)
-    return lower, upper
+    """Whether each row's option leads its question: without one of its votes, and with all."""
+    counts = tally(question, option, votes, options)[question]
+    return leads(counts - np.eye(options)[option], option), leads(counts, option)
+
+
+def leads(counts: Array, option: Indices) -> Array:
+    """Whether each row's option has the most of that row's counts. A draw is a guess."""
+    leading = counts == counts.max(axis=1, keepdims=True)
+    return leading[np.arange(len(option)), option] / leading.sum(axis=1)
 
 
 def _votes(data: Constraints) -> Array:
@@ -178,7 +191,7 @@ def _sides(data: Constraints) -> tuple[Indices, Indices]:
     return codes(np.minimum(near, far) * len(data.pairs[0]) + np.maximum(near, far)), (near < far).astype(int)
 
 
-def _tally(question: Indices, option: Indices, votes: Array, options: int) -> np.ndarray:
+def tally(question: Indices, option: Indices, votes: Array, options: int) -> np.ndarray:
     return np.bincount(question * options + option, votes, (question.max() + 1) * options).reshape(-1, options)
 
 
@@ -193,7 +206,7 @@ def by_margin(cube: Source, sampling: str | None = None) -> pd.DataFrame:
         raise SimbenchError("this cube has no share of constraints satisfied, which margins of votes need.")
     data, outcomes = results.constraints, results.outcomes(results.sampling(sampling), score.name)
     question, side = _sides(data)
-    counts = _tally(question, side, _votes(data), 2)
+    counts = tally(question, side, _votes(data), 2)
     rows = outcomes["constraint"].values
     margin = (counts[question, side] - counts[question, 1 - side])[rows]
     band = np.searchsorted(list(MARGINS.values()), margin, side="right")

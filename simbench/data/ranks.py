@@ -3,6 +3,7 @@
 import numpy as np
 
 from simbench.base.types import Array, Indices
+from simbench.data.constraints import codes
 
 
 class Ranking:
@@ -53,3 +54,17 @@ def standardised(values: Array, group: Indices) -> tuple[Array, Array]:
     varies = deviation > 1e-12 * group_means(np.abs(values), group)
     factor = np.divide(1, deviation, out=np.zeros(len(values)), where=varies)
     return centred * factor, factor
+
+
+def pooled(values: Array, person: Indices, pair: Indices, ranks: bool) -> tuple[Array, Array]:
+    """For each rating, the mean rating of its pair by the other people (NaN if there are none) and by everyone.
+
+    Each person's ratings first become ranks, or else standard scores, with the mean 0.
+    """
+    own = codes(person * (pair.max() + 1) + pair)
+    first = np.unique(own, return_index=True)[1]
+    means, person, pair = group_means(values, own)[first], person[first], pair[first]
+    scores = Ranking(means, person).shares - 1 / 2 if ranks else standardised(means, person)[0]
+    totals, counts = np.bincount(pair, scores)[pair], np.bincount(pair)[pair]
+    others = (totals - scores) / np.where(counts > 1, counts - 1, np.nan)
+    return others.round(12)[own], (totals / counts).round(12)[own]  # equal sums of ranks must stay ties
