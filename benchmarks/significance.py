@@ -19,7 +19,7 @@ from simbench.analysis.comparison import against_chance, intervals
 from simbench.analysis.jackknife import Estimates, from_rows
 from simbench.analysis.rows import TestRows, fold_shares
 from simbench.data.variance import overfitted
-from simbench_plugins.scores.accuracies import accuracy, odd_one_out_accuracy
+from simbench_plugins.scores.accuracies import accuracy
 from simbench_plugins.scores.correlations import kendall, pearson, spearman
 from simbench_plugins.scores.likelihood import log_loss
 
@@ -213,27 +213,24 @@ def noise(rng, runs):
 
 
 def power(rng, runs):
-    """Models that learn nothing. The last column is the test of release 0.1: by triple, its variance times 1.75."""
-    print("| Score | False alarms | Gap | Power | With the factor 1.75 |\n|---|--:|--:|--:|--:|")
-    for plugin in (accuracy, odd_one_out_accuracy, log_loss):
-        alarms, gaps, found, before = [], [], [], []
+    """Models that learn nothing. The last two columns are t-tests by triple."""
+    print("| Score | Gap | Called different | Plain t-test | With the factor 1.75 |\n|---|--:|--:|--:|--:|")
+    for plugin, count in product((accuracy, log_loss), (1, 1.3, 1.35)):
+        gaps, rates = [], []
         for _ in range(runs):
-            equal = fixed_choices(new_world(rng, 1000), rng, 430, plugin)
-            unequal = fixed_choices(new_world(rng, 1000, counts=(1.32, 1)), rng, 430, plugin)
-            by_triple = tested(plugin, unequal, "answers")
-            alarms.append(misses(tested(plugin, equal, "items")))
-            gaps.append(by_triple.scores[0] - by_triple.scores[1])
-            found.append(misses(tested(plugin, unequal, "items")))
-            before.append(misses(replace(by_triple, between=1.75 * by_triple.between)))
-        rates = f"{np.mean(alarms):.1%} | {by_triple.score.gap(np.mean(gaps))} | {np.mean(found):.1%}"
-        print(f"| `{plugin.__name__}` | {rates} | {np.mean(before):.1%} |", flush=True)
+            rows = fixed_choices(new_world(rng, 1000, counts=(count, 1)), rng, 430, plugin)
+            found, plain = (tested(plugin, rows, over) for over in ("items", "answers"))
+            gaps.append(found.scores[0] - found.scores[1])
+            rates.append([misses(each) for each in (found, plain, replace(plain, between=1.75 * plain.between))])
+        gap = "none" if count == 1 else found.score.gap(np.mean(gaps))
+        print(f"| `{plugin.__name__}` | {gap} | {' | '.join(f'{r:.1%}' for r in np.mean(rates, 0))} |", flush=True)
 
 
 if __name__ == "__main__":
     PARTS = {part.__name__: part for part in (coverage, learners, noise, power)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with threadpool_limits(1):
