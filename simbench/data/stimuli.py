@@ -15,13 +15,16 @@ from simbench.base.hashing import digest, file_digest
 Medium = Literal["sounds", "pictures", "texts"]
 Stimulus = Path | str | np.ndarray
 
-# The last three sounds cannot be decoded; they are here so that such a file is named instead of passed over.
+# The second lines cannot be decoded; they are here so that such a file is named instead of passed over.
 SUFFIXES: dict[Medium, set[str]] = {
     "sounds": {
         *(".aif", ".aifc", ".aiff", ".au", ".caf", ".flac", ".mp3", ".oga", ".ogg", ".opus", ".w64", ".wav"),
         *(".aac", ".m4a", ".wma"),
     },
-    "pictures": {".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"},
+    "pictures": {
+        *(".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"),
+        ".heic",
+    },
     "texts": {".txt"},
 }
 

@@ -24,7 +24,7 @@ CHUNKS_IN_FLIGHT = 64  # each holds its files' content
 def encode(
     stimuli: Stimuli, encoder: str | Callable[..., Any] | None = None, /, **options: Any
 ) -> dict[str, Block | Frames]:
-    """The blocks that an encoder, by default the stimuli's default one, makes of them. It uses the cache of runs."""
+    """The blocks that an encoder, or else their default one, makes of stimuli. A named one shares the runs' cache."""
     plugin = None if encoder is None else bind_now("encoder", encoder, options)
     chosen = Encoder(plugin.name, plugin) if plugin else default_encoder(stimuli)
     if chosen is None:
@@ -51,7 +51,10 @@ def encode_blocks(
             yield from (_outcome(cell) for _, cell in cells)
 
     with located(encoder.where):
-        method = encoder.outline.method or code().of(encoder.plugin)
+        method = encoder.outline.method
+        # No file vouches for a function that is handed in, or for a module that was edited since it was imported.
+        if not (method or callable(encoder.plugin.use) or (executor is None and code().is_outdated_here())):
+            method = code().of(encoder.plugin)
     return encoded(encoder, stimuli, names, ids, method, run)
 
 

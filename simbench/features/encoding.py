@@ -51,7 +51,10 @@ def encode_chunk(plugin: Plugin, parts: Sequence[str], medium: Medium, chunk: Ch
 def encoded(
     encoder: Encoder, stimuli: Stimuli, names: Sequence[str], ids: Sequence[str], code: str, runner: Runner
 ) -> dict[str, Block | Frames]:
-    """These of the encoder's blocks. `ids` name the items in messages, and `code` stands for the encoder's code."""
+    """These of the encoder's blocks. `ids` name the items in messages.
+
+    code: stands for the encoder's code in the cache's key. Without it nothing is cached.
+    """
     labels = [f'item "{name}"' for name in ids] or [f"number {k + 1}" for k in range(len(stimuli))]
     items = list(zip(stimuli.hashes, stimuli.sources, labels, strict=True))
     sources = {key: source for key, source, _ in reversed(items) if source is not None}
@@ -71,7 +74,8 @@ def encoded(
             with closing(outcomes), _progress(title, len(new)) as advance:
                 for outcome in outcomes:
                     for pack in outcome.packs:
-                        packs.store(folder, pack)
+                        if code:
+                            packs.store(folder, pack)
                         entries |= packs.unpacked(pack, parts)
                         advance(len(pack["hashes"]))
                     faults |= outcome.faults

@@ -1,6 +1,7 @@
 """A model's files, from the hub or a folder. Nothing here imports PyTorch or transformers."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,14 @@ def fetch(model: str | Path, revision: str | None) -> Path:
     """The folder that holds the whole model, once it is certain that loading it runs no code."""
     if isinstance(model, str):
         hub = simbench.import_extra("huggingface_hub", "encoders")
+        from huggingface_hub.utils import disable_progress_bars
+
+        is_here = isinstance(hub.try_to_load_from_cache(model, "model.safetensors", revision=revision), str)
         try:
-            folder = hub.snapshot_download(model, revision=revision, allow_patterns=WANTED, ignore_patterns=UNWANTED)
+            with disable_progress_bars() if is_here else nullcontext():
+                folder = hub.snapshot_download(
+                    model, revision=revision, allow_patterns=WANTED, ignore_patterns=UNWANTED
+                )
         except Exception as error:
             raise SimbenchError(_unavailable(model, error)) from error
     else:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,9 @@ import transformers
 
 from simbench import Array, Frames, SimbenchError
 from simbench_plugins.encoders import checkpoint
-from simbench_plugins.encoders.windows import LOCAL, PREPARERS, Window
+from simbench_plugins.encoders.windows import AST, LOCAL, PREPARERS, Window
 
-GPU_BATCHES = 8  # times as large as on a CPU, whose caches favour small ones
+GPU_BATCHES = 32  # times as large as on a CPU, whose caches favour small ones
 SENTENCE_POOLINGS = {"cls_token": "first", "cls": "first", "lasttoken": "last"}
 
 
@@ -44,8 +44,13 @@ class Network:
         )
         self.name, self.lacking = name, sorted(loading["missing_keys"])
         _spoil(model, self.lacking)
+        if hasattr(model.config, "mask_ratio"):  # a masked autoencoder would hide random patches even now
+            model.config.mask_ratio = 0.0
+        self.bands = _bands(model.config)
         self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         model.eval().to(self.device)
+        if self.device.type == "cpu":
+            _use_onednn(model)
 
         towers = [each for each, kind in PREPARERS.items() if hasattr(model, kind.tower)]
         single = [each for each, kind in PREPARERS.items() if model.main_input_name in kind.inputs]
@@ -116,14 +121,28 @@ class Network:
         if min(shares) == 1:
             values = _pooled(states.cpu().numpy(), pooling)
         else:
-            real = [each[: math.ceil(round(share * len(each), 6))] for each, share in zip(states, shares, strict=True)]
-            values = [_pooled(each[None].cpu().numpy(), pooling)[0] for each in real]
+            real = map(self._without_padding, states.cpu().numpy(), shares)
+            values = [_pooled(each[None], pooling)[0] for each in real]
         if self.lacking and any(np.isnan(each).any() for each in values):
             raise SimbenchError(
                 f"its checkpoint lacks {len(self.lacking)} weights, such as {self.lacking[0]}, "
                 f"and {'its output' if layer is None else f'layer {layer}'} depends on some of them."
             )
         return values
+
+    def _without_padding(self, frames: Array, share: float) -> Array:
+        """Frames run through time once for each band, after any that are class tokens."""
+        tokens, by_band = np.split(frames, [len(frames) % self.bands])
+        by_band = by_band.reshape(self.bands, -1, frames.shape[1])
+        steps = math.ceil(round(share * by_band.shape[1], 6))
+        return np.vstack([tokens, *by_band[:, :steps]])
+
+
+def _bands(config: Any) -> int:
+    """AST cuts its spectrogram into patches by frequency as well as by time."""
+    if config.model_type != AST:
+        return 1
+    return int((config.num_mel_bins - config.patch_size) // config.frequency_stride + 1)
 
 
 def _pooled(states: Array, pooling: str | None) -> Any:
@@ -139,6 +158,20 @@ def _spoil(model: Any, names: Sequence[str]) -> None:
     for name in names:
         if name in weights and weights[name].is_floating_point():
             weights[name].fill_(math.nan)
+
+
+def _use_onednn(model: Any) -> None:
+    """PyTorch multiplies matrices with MKL, which on AMD's processors with AVX-512 is half as fast as oneDNN."""
+    if torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512":
+        for layer in model.modules():
+            if type(layer) is torch.nn.Linear:
+                layer.forward = partial(_linear, layer.weight, layer.bias)
+
+
+def _linear(weight: Any, bias: Any, values: Any) -> Any:
+    rows = values.reshape(-1, values.shape[-1])
+    product = torch.nn.functional.linear(rows.to_mkldnn() if len(rows) else rows, weight, bias)
+    return product.to_dense().reshape(*values.shape[:-1], len(weight))
 
 
 def _sentence_pooling(folder: Path) -> str:

@@ -4,11 +4,15 @@ No window is padded to match another, so a vector never depends on what it was e
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 import transformers
 
 import simbench
@@ -17,6 +21,7 @@ from simbench_plugins.encoders import checkpoint
 from simbench_plugins.encoders.reading import read_picture, read_sound, read_words
 
 LOCAL = {"local_files_only": True, "trust_remote_code": False}
+AST = "audio-spectrogram-transformer"
 DEFAULT_SECONDS = 20
 SHORTEST_SECONDS = 0.04  # speech models need 25 to 35 ms for their first frame
 
@@ -33,17 +38,19 @@ class Window(NamedTuple):
 class Pictures:
     inputs = ("pixel_values",)
     tower = "get_image_features"
-    batch_values = 4 * 3 * 224 * 224
+    batch_values = 3 * 224 * 224
 
     def __init__(self, folder: Path, config: Any) -> None:
         # torchvision resizes a little otherwise, and vectors should not depend on whether it is installed.
         self.processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", **LOCAL)
 
     def __call__(self, sources: Sequence[Any], seconds: float | None) -> Iterator[Window]:
-        for item, source in enumerate(sources):
-            # Without the format, a picture that is 1 or 3 pixels high would be taken for channels first.
-            made = self.processor(read_picture(source), input_data_format="channels_last", return_tensors="np")
-            yield Window(item, _first(made))
+        return _side_by_side(self._windows, sources)
+
+    def _windows(self, item: int, source: Any) -> Iterator[Window]:
+        # Without the format, a picture that is 1 or 3 pixels high would be taken for channels first.
+        made = self.processor(read_picture(source), input_data_format="channels_last", return_tensors="np")
+        yield Window(item, _first(made))
 
 
 class Texts:
@@ -91,7 +98,7 @@ def _pieces(text: str, count: int) -> list[str]:
 class Sounds:
     inputs = ("input_values", "input_features")
     tower = "get_audio_features"
-    batch_values = 160_000
+    batch_values = 32_000
 
     def __init__(self, folder: Path, config: Any) -> None:
         simbench.import_extra("soundfile", "encoders")
@@ -101,20 +108,28 @@ class Sounds:
         # Whisper and CLAP state the length that they pad or cut to. AST counts it in frames of 25 ms, 10 ms apart.
         self.padded = getattr(self.extractor, "n_samples", None)
         self.longest = self.padded or getattr(self.extractor, "nb_max_samples", None)
-        if config.model_type == "audio-spectrogram-transformer":
-            self.longest = self.extractor.max_length * self.rate // 100
+        if config.model_type == AST:
+            self.padded = self.longest = self.extractor.max_length * self.rate // 100
 
     def __call__(self, sources: Sequence[Any], seconds: float | None) -> Iterator[Window]:
         size = int(seconds * self.rate) if seconds else self.longest or DEFAULT_SECONDS * self.rate
         if self.longest and size > self.longest:
             raise SimbenchError(f"window: this model takes at most {self.longest / self.rate:g} s at once.")
-        for item, source in enumerate(sources):
-            samples, rate = read_sound(source)
-            samples = samples if rate == self.rate else self.resample(samples, rate, self.rate)
-            samples = np.pad(samples, (0, max(0, int(SHORTEST_SECONDS * self.rate) - len(samples))))
-            for part in np.array_split(samples, math.ceil(len(samples) / size)):
-                made = self.extractor(part, sampling_rate=self.rate, return_tensors="np")
-                yield Window(item, _first(made), len(part), len(part) / (self.padded or len(part)))
+        return _side_by_side(partial(self._windows, size), sources)
+
+    def _windows(self, size: int, item: int, source: Path) -> Iterator[Window]:
+        samples, rate = read_sound(source)
+        samples = samples if rate == self.rate else self.resample(samples, rate, self.rate)
+        samples = np.pad(samples, (0, max(0, int(SHORTEST_SECONDS * self.rate) - len(samples))))
+        for part in np.array_split(samples, math.ceil(len(samples) / size)):
+            made = self.extractor(part, sampling_rate=self.rate, return_tensors="np")
+            yield Window(item, _first(made), len(part), len(part) / (self.padded or len(part)))
+
+
+def _side_by_side(windows: Callable[[int, Any], Iterator[Window]], sources: Sequence[Any]) -> Iterator[Window]:
+    """Decoding and resampling release the interpreter, so they can use the cores that the model will."""
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        yield from chain.from_iterable(pool.map(list, map(windows, range(len(sources)), sources)))
 
 
 def _first(batch: Any) -> dict[str, np.ndarray]:

@@ -154,6 +154,20 @@ def test_a_sound_is_brought_to_the_models_rate(listening):
     np.testing.assert_allclose(ours, listening(tone(RATE)), atol=0.02)
 
 
+@pytest.mark.filterwarnings("ignore:At least one mel filter")
+def test_a_spectrogram_model_keeps_only_the_patches_that_hold_sound():
+    extractor, noise = transformers.ASTFeatureExtractor(max_length=106), RNG.normal(size=RATE // 2) / 9
+    model = saved(transformers.ASTModel(transformers.ASTConfig(**TINY, max_length=106)), extractor)
+    states = model(**extractor(noise, sampling_rate=RATE, return_tensors="pt")).last_hidden_state[0]
+    patches = states[2:].reshape(12, 10, -1)[:, :5].flatten(0, 1)
+    close(encode(sounds(noise), frames=True)[0], torch.cat([states[:2], patches]))
+
+
+def test_a_masked_autoencoder_sees_the_whole_picture():
+    seeing(transformers.ViTMAEModel(transformers.ViTMAEConfig(**SEEING)))
+    check_encoder("pretrained", model="model")
+
+
 def test_a_pooler_that_the_checkpoint_lacks_is_not_used():
     model, inputs = seeing(transformers.ViTForImageClassification(transformers.ViTConfig(**SEEING)))
     close(encode(PICTURES), model.vit(**inputs).last_hidden_state[:, 0])
