@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from simbench.base.errors import describe
 from simbench.base.hashing import digest
 from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin, bind_now
+from simbench.core.scores import declared, values_of
 from simbench.core.states import restore, state_of
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset, Frames
@@ -20,6 +22,7 @@ from simbench.data.distances import as_distance
 from simbench.data.folds import checked_fold
 from simbench.data.pairs import Pairs
 from simbench.data.stimuli import Stimuli
+from simbench.data.tested import Compared, Rated
 from simbench.engine.fit import training
 from simbench.features.packs import Entry, packed, unpacked
 
@@ -163,6 +166,59 @@ def check_dataset(dataset: Subject, /, **options: Any) -> None:
             _expect(all(len(texts) == len(data.ids) for texts in data.labels.values()), "a label lacks items")
             contents.append(digest(data.ids, triplets, data.constraints.weights, data.constraints.groups, blocks))
         _expect(contents[0] == contents[1], "two loads differ")
+
+
+def check_score(score: Subject, /, **options: Any) -> None:
+    """It gives one finite value per row, the same each time, also where all distances tie, and changes no input.
+
+    Their mean lies in its range, is better for a good model than for a random one, and for that one is near `chance`.
+    """
+    plugin = bind_now("score", score, options)
+    traits, kinds = declared(plugin).traits, declared(plugin).rows
+    for kind in kinds:
+        means = {}
+        for case, test in _tested(kind):
+            with _case(plugin, f"{case} ({kind})"):
+                inputs = (
+                    [vars(test)] if isinstance(test, Rated) else [test.satisfied, test.weights, test.near, test.far]
+                )
+                with _unchanged(inputs):
+                    values = values_of(plugin, test)
+                _expect(np.array_equal(values, values_of(plugin, test)), "two calls gave different values")
+                means[case], error = values.mean(), values.std() / len(values) ** 0.5
+                _expect(
+                    traits.bounds[0] - 1e-9 <= means[case] <= traits.bounds[1] + 1e-9, "its mean is out of its range"
+                )
+                if case == "a random model" and traits.chance is not None:
+                    _expect(
+                        abs(means[case] - traits.chance) <= 4 * error + 0.01, f"{means[case]:.3g} is not its chance"
+                    )
+        with _case(plugin, f"a good and a random model ({kind})"):
+            _expect(
+                traits.sign * (means["a good model"] - means["a random model"]) > 0, f"{traits.better} is not better"
+            )
+
+
+def _tested(kind: str) -> Iterator[tuple[str, Compared | Rated]]:
+    """What a score is given. People rate the pair (0, 1) of each triple, or pick it as the closest."""
+    rng = np.random.default_rng(0)
+    triples = np.array([rng.choice(30, 3, replace=False) for _ in range(600)])
+    felt = np.abs(rng.normal(size=(600, 3)))
+    if kind != "ratings":
+        felt[:, : 2 if kind == "constraints" else 3].sort(axis=1)
+    good = felt + 0.3 * rng.random(felt.shape)
+    models = {"a good model": good, "a random model": rng.permutation(good.ravel()).reshape(felt.shape)}
+    for case, distances in (models | {"a constant distance": np.ones(felt.shape), "three rows": good[:3]}).items():
+        rows = np.arange(len(distances))
+        if kind == "ratings":
+            yield case, Rated(distances[:, 0].copy(), felt[rows, 0].round(1), rows // 100, triples[rows, :2])
+            continue
+        each = 1 if kind == "constraints" else 2
+        near, far = distances[:, [0] * each], distances[:, 1 : 1 + each]
+        satisfied = (far >= near).all(axis=1) / (1 + (far == near).sum(axis=1))
+        triplets = triples[rows][:, [0, 1, 2, 1, 0, 2][: 3 * each]].reshape(-1, 3)
+        sides = near.ravel(), far.ravel()
+        yield case, Compared(satisfied, np.ones(len(rows)), rows.repeat(each), triplets, partial(tuple, sides))  # type: ignore[arg-type]
 
 
 def _problems() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:

@@ -6,7 +6,7 @@ Each folder's `MODULES` says which of its modules holds which plugins.
 from types import ModuleType
 
 import simbench
-from simbench_plugins import datasets, encoders, facets, learners, samplers, transforms
+from simbench_plugins import datasets, encoders, facets, learners, samplers, scores, transforms
 
 
 def _offer(package: ModuleType) -> dict[str, str]:
@@ -45,3 +45,8 @@ def simbench_samplers() -> dict[str, str]:
 @simbench.hookimpl
 def simbench_learners() -> dict[str, str]:
     return _offer(learners)
+
+
+@simbench.hookimpl
+def simbench_scores() -> dict[str, str]:
+    return _offer(scores)

@@ -13,6 +13,7 @@ TABLES = {
     "facet": "FacetTable",
     "sampler": "SamplingTable",
     "learner": "AlgorithmTable",
+    "score": "ScoreTable",
 }
 NAMED_BY_TABLE = {"encoder": "encoders", "sampler": "samplings", "learner": "algorithms"}
 

@@ -9,7 +9,7 @@ import pluggy
 hookspec = pluggy.HookspecMarker("simbench")
 hookimpl = pluggy.HookimplMarker("simbench")
 
-KINDS = ("dataset", "encoder", "transform", "facet", "sampler", "learner")
+KINDS = ("dataset", "encoder", "transform", "facet", "sampler", "learner", "score")
 
 Offer = Mapping[str, Callable[..., Any] | str] | None
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -45,6 +45,11 @@ def simbench_learners() -> Offer:
     """Functions `(train, rng, *, options) -> Distance`."""
 
 
+@hookspec
+def simbench_scores() -> Offer:
+    """Functions `(test, *, options) -> Array`, marked with `score_traits`."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class traits:
     """All that simbench knows of a plugin beside its options. Use it as a decorator.
@@ -60,6 +65,7 @@ class traits:
     media: what an encoder takes, among "sounds", "pictures" and "texts". By default, any.
     outline: a quick function `(folder, **options) -> Outline` of an encoder, where `folder` is the spec's.
     default: given the constraints (an encoder: the stimuli), whether a spec that names none of this kind gets it.
+        A default score stays beside those that a spec names.
     """
 
     per_item: bool = False

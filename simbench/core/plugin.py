@@ -27,6 +27,7 @@ ARGUMENTS = {
     "facet": ("left", "right"),
     "sampler": ("constraints", "rng"),
     "learner": ("train", "rng"),
+    "score": ("test",),
 }
 
 

@@ -7,7 +7,6 @@ from pydantic_core import PydanticCustomError
 
 from simbench.base.errors import suggest
 
-Metric = Literal["accuracy", "weighted_accuracy", "ranking_accuracy", "odd_one_out_accuracy"]
 Weighting = Literal["none", "sqrt", "full"]
 
 
@@ -58,6 +57,10 @@ class DatasetTable(PluginTable):
     use: str = Field(description="The dataset plugin.")
 
 
+class ScoreTable(PluginTable):
+    use: str = Field(description="The score plugin.")
+
+
 class EncoderTable(PluginTable):
     """Makes blocks, named after the table, from the dataset's sounds, pictures or texts."""
 
@@ -99,7 +102,7 @@ class AlgorithmTable(PluginTable):
 class Published(Table):
     algorithm: str = Field(description="The label that the figure is drawn beside.")
     sampling: str | None = None
-    value: float = Field(ge=0, le=1, description="The spec's metric on test data, at the full size.")
+    value: float = Field(description="The spec's metric on test data, at the full size.")
     source: str = ""
 
 
@@ -109,7 +112,10 @@ class Spec(Table):
     sizes: list[Annotated[int, Field(gt=0, strict=True)] | Literal["all"]] = Field(
         ["all"], min_length=1, description="Training set sizes, in constraints."
     )
-    metric: Metric = Field("accuracy", description="The score that the summary and the report lead with.")
+    scores: Annotated[list[ScoreTable], BeforeValidator(_listed)] = Field(
+        [], description="Scores to add to those that the data has by default."
+    )
+    metric: str = Field("accuracy", description="The score that the report leads with, and that `tune` chooses by.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
     dataset: DatasetTable
     encoders: dict[Name, EncoderTable] = {}

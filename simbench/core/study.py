@@ -15,6 +15,7 @@ from simbench.base.names import find_all
 from simbench.core import local_files
 from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin
+from simbench.core.scores import bind_scores
 from simbench.core.spec import AlgorithmTable, ColumnsTable, FeaturesTable, PluginTable, Spec, Weighting
 from simbench.core.spec_file import check_size, find_spec_file, read_spec_file
 from simbench.core.validation import key_path, validate
@@ -99,6 +100,7 @@ class Study:
     features: Mapping[str, FeatureSet]
     samplers: Mapping[str, Plugin]
     algorithms: Sequence[Algorithm]
+    scores: Mapping[str, Plugin]
 
 
 def load_study(source: SpecSource) -> Study:
@@ -134,9 +136,10 @@ def load_study(source: SpecSource) -> Study:
             for key, table in spec.samplings.items()
         }
         dataset = _bind("dataset", spec.dataset, "dataset", folder)
+        scores = bind_scores(spec, folder)
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
     features = {key: value for key, value in (features | {"": NO_FEATURES}).items() if key in used}
-    return Study(name, stem, folder, spec, dataset, encoders, features, samplers, algorithms)
+    return Study(name, stem, folder, spec, dataset, encoders, features, samplers, algorithms, scores)
 
 
 def _plain(spec: Mapping[str, Any]) -> Any:

@@ -85,7 +85,6 @@ class Declared:
 
     traits: Score
     rows: Sequence[str]
-    default: bool
     leads: bool
 
 
@@ -100,7 +99,6 @@ def score_traits(
     weighted: bool = False,
     pooling: Pooling | None = None,
     values_of: str | None = None,
-    default: bool = False,
     leads: bool = False,
 ) -> Callable[[Function], Function]:
     """Mark a function as a score. Most traits are those of `Score`.
@@ -109,8 +107,7 @@ def score_traits(
     rows: given several kinds, it gets the first that the data has.
     label: by default its name.
     chance: by default what it gives a model for which all pairs are equally far apart.
-    default: every run has it, if the data has its rows.
-    leads: it is the `metric` of a spec that names none. One on ratings goes before the others.
+    leads: as a default score, it is the `metric` of a spec that names none. One on ratings goes first.
     """
     kinds = [rows] if isinstance(rows, str) else list(rows)
     low, high = (None if end is None or math.isinf(end) else float(end) for end in range)
@@ -126,7 +123,7 @@ def score_traits(
     traits = Score("", label, kinds[0], better, low, high, level, percent, weighted, pooling, values_of)
 
     def mark(function: Function) -> Function:
-        function.__dict__["simbench_score"] = Declared(traits, kinds, default or leads, leads)
+        function.__dict__["simbench_score"] = Declared(traits, kinds, leads)
         return function
 
     return mark

@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from simbench import Array, Indices, Rated, score_traits
+from simbench import Array, Indices, Rated, score_traits, traits
 
 correlation = partial(score_traits, rows="ratings", better="higher", range=(-1, 1), chance=0)
 
 
+@traits(default=lambda constraints: True)
 @correlation(label="Spearman's ρ", pooling="ranks", leads=True)
 def spearman(test: Rated) -> Array:
     """Spearman's rank correlation with each person's ratings, averaged over people."""
