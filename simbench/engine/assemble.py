@@ -98,6 +98,9 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
     spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=repr)
     spec["dataset"] = study.dataset.written()
     spec["samplings"] = {each.name: spec["samplings"].get(each.name, {}) | each.table for each in plan.samplings}
+    encoders = {each.name or each.written.name: each.table for each in plan.dataset.encoded.values()}
+    for name in encoders.keys() & spec["encoders"].keys():
+        spec["encoders"][name] |= encoders[name]["options"]
     for algorithm in study.algorithms:
         table = spec["algorithms"][algorithm.table]
         options = algorithm.candidates[0].learner.written()
@@ -114,7 +117,7 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         "data_hashes": plan.hashes,
         "data_summary": describe_data(plan.dataset),
         "blocks": blocks,
-        "encoders": {each.name or each.written.name: each.table for each in plan.dataset.encoded.values()},
+        "encoders": encoders,
         "versions": dict(sorted(plan.code.versions.items())),
     }
     return {
