@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from simbench.analysis.notes import counted, listed, reach
-from simbench.analysis.results import METRICS, Results
+from simbench.analysis.results import Results
 from simbench.analysis.standing import Standing
 from simbench.report.charts.style import GREY, ticks
-from simbench.report.text import percent
 from simbench.report.view import View
 
 MOST_ROWS = 15
@@ -25,18 +24,21 @@ def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]
     def under(each: Standing) -> str:
         return f"{'the leaking ' * reach(results, each.sampling).leaks}sampling “{each.sampling}”"
 
+    score = found.score
     top, others = found.board.loc[found.best], list(found.board["mean"].dropna().index[1:])
-    verb = "scores highest, with" if others else "has"
+    verb = "scores best, with" if others else "has"
     if others and np.isclose(top["mean"], found.board["mean"][others[0]]):
-        verb = "shares the highest score,"
-    headline = f"{found.best} {verb} {percent(top['mean'])}% of {METRICS[found.metric]}."
-    interval = f" (95% interval {percent(top['low'])} to {percent(top['high'])}%)" if pd.notna(top["low"]) else ""
+        verb = "shares the best score,"
+    headline = f"{found.best} {verb} {score.phrase(top['mean'])}."
+    interval = (
+        f" (95% interval {score.number(top['low'])} to {score.text(top['high'])})" if pd.notna(top["low"]) else ""
+    )
     sentences = [f"That is on test data under {under(found)}{interval}."]
     if found.baseline == found.best and others:
         sentences.append("It is a baseline: no other algorithm does better.")
     elif (lead := found.versus(found.best, found.baseline)) is not None:
         verdict = "a significant lead" if lead["significant"] else "a lead that could be chance"
-        sentences.append(f"It is {percent(lead['difference'])} points above the baseline {found.baseline}, {verdict}.")
+        sentences.append(f"It is {score.gap(lead['difference'])} ahead of the baseline {found.baseline}, {verdict}.")
     rivals = [label for label in others if label != found.baseline]
     close = [label for label in rivals if (pair := found.versus(found.best, label)) is None or not pair["significant"]]
     if close:
@@ -44,11 +46,11 @@ def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]
     elif rivals:
         sentences.append(f"It is significantly ahead of {listed(rivals)}.")
     if other := next((each for each in standings if each.best not in (None, found.best)), None):
-        score = percent(other.board["mean"].max())
-        sentences.append(f"Under {under(other)}, {other.best} comes first instead, with {score}%.")
+        first = score.text(other.board["mean"].iloc[0])
+        sentences.append(f"Under {under(other)}, {other.best} comes first instead, with {first}.")
     if human := found.ceiling:
         sentences.append(
-            f"The human ceiling is {percent(human.value)}%: how often other people predict an answer, measured on "
+            f"The human ceiling is {score.text(human.lower)}: how often other people predict an answer, measured on "
             f"{counted(human.answers, 'answer')} to "
             f"{counted(human.questions, 'repeated question')} ({100 * human.share:.3g}% of all answers)."
         )
@@ -64,7 +66,7 @@ def limits(view: View) -> tuple[float, float]:
 
 def ceiling(found: Standing) -> list[float]:
     """The lower and the upper ceiling, as far as the data has them."""
-    return [found.ceiling.value] if found.ceiling else []
+    return [found.ceiling.lower, found.ceiling.upper] if found.ceiling else []
 
 
 def leads(view: View, sampling: str) -> tuple[dict[str, int], pd.DataFrame]:
@@ -93,8 +95,8 @@ def board(view: View, sampling: str) -> dict[str, Any]:
             "baseline": label in baselines,
             "folded": rank >= MOST_ROWS and not (label in figures or label in baselines or row["failed"]),
             "published": figures.pop(label, []),
-            "best": found.versus(label, found.best),
-            "base": found.versus(label, found.baseline),
+            "best": view.versus(sampling, label, found.best),
+            "base": view.versus(sampling, label, found.baseline),
         }
         | row
         for rank, (label, row) in enumerate(found.board.to_dict("index").items())
@@ -102,7 +104,7 @@ def board(view: View, sampling: str) -> dict[str, Any]:
     return {
         "found": found,
         "reach": view.reaches[sampling],
-        "size": view.sizes.loc[sampling].iloc[-1],
+        "size": view.size(sampling),
         "ceiling": ceiling(found),
         "rows": rows + [{"label": label, "published": own, "colour": GREY} for label, own in figures.items()],
         "folded": sum(row["folded"] for row in rows),

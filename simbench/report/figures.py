@@ -39,7 +39,7 @@ class Section:
 
 def sections(view: View) -> dict[str, Section]:
     """Every chart that says something about this cube, in the order of the page."""
-    every = (*_standings(view), *_scores(view), *_models(view))
+    every = (*_standings(view), *_scores(view), *(() if view.results.lacks else _models(view)))
     return {each.name: each for each in every if each.charts}
 
 
@@ -78,7 +78,7 @@ def _scores(view: View) -> list[Section]:
     tables = list(dict.fromkeys(table_of[label] for label in _learners(view) or table_of))
     tables, more = _capped(tables, MOST_PANELS, "training_curves")
     unused = " Unused constraints are those of the training fold that a size leaves out." * (view.metric == "accuracy")
-    voted = "accuracy" in results.scores and not results.constraints.derived
+    voted = "accuracy" in results.scores and not results.lacks and not results.constraints.derived
     return [
         Section(
             "learning",

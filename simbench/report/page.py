@@ -28,10 +28,11 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
         ruler=view.ruler,
         ties=results.attribute("spec").get("ties", "wrong"),
         finding=answer.finding(results, [view.standing(name) for name in view.samplings]),
-        boards=[board | {"table": tables.leaderboard(view, board)} for board in boards],
+        boards=[board | {"table": tables.leaderboard(view, board["found"].sampling)} for board in boards],
         matrices=[tables.matrix(view, name) for name in compared(view)],
         failures=failures(view.cube),
-        cautions=cautions(view.cube, view.metric),
+        cautions=cautions(view.cube, view.metric)
+        + [f"There are no intervals or models: {results.lacks}"] * bool(results.lacks),
         sections=sections(view),
         choices=tables.choices(view),
         read=tables.counts(results.attribute("data_summary"), "What was read", "Count"),

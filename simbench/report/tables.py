@@ -6,37 +6,34 @@ from typing import Any
 import pandas as pd
 
 from simbench.report import answer
-from simbench.report.text import score_text
+from simbench.report.text import score_table
 from simbench.report.view import View
 from simbench.report.writing import Table
 
 MOST_CHOICES = 40
 
 
-def leaderboard(view: View, board: dict[str, Any]) -> Table:
-    """The rows of `answer.board`, with the figures of `simbench show`."""
-    found, ruler = board["found"], view.ruler
-
-    def against(pair: pd.Series | None) -> str:
-        return "–" if pair is None else ruler.number(pair["difference"], "+") + "*" * bool(pair["significant"])
-
-    rows = [
-        [
-            row["label"],
-            score_text(*(row[key] for key in ("mean", "sd", "folds", "scored", "failed"))),
-            ruler.between(row["low"], row["high"]),
-            against(row["best"]),
-            against(row["base"]),
-        ]
-        for row in board["rows"]
-        if "mean" in row
-    ]
-    columns = ["algorithm", view.marked(found.sampling), "95% interval", "against the best", "against baseline"]
+def leaderboard(view: View, sampling: str) -> Table:
+    """What `simbench show` prints for this sampling, best first, with the tested differences."""
+    found, ruler = view.standing(sampling), view.ruler
+    scores = found.board.reset_index().assign(leaks=view.reaches[sampling].leaks)
+    if found.ceiling:
+        scores["reached"] = scores["algorithm"].map(found.ceiling.reached)
+    texts, labels = score_table(scores, ruler.score)
+    for heading, other in {"against the best": found.best, "against baseline": found.baseline}.items():
+        pairs = [view.versus(sampling, label, other) for label in found.board.index]
+        if any(pairs):
+            texts[heading] = [
+                ruler.number(pair["difference"], "+") + "*" * pair["significant"] if pair else "–" for pair in pairs
+            ]
+    if found.ceiling:
+        between = ruler.between(found.ceiling.lower, found.ceiling.upper)
+        texts.loc[len(texts)] = ["noise ceiling", between, *[""] * (texts.shape[1] - 2)]
     caption = (
-        f"{ruler.score.title}, on test data under {view.named(found.sampling)}, training size {board['size']:,}. "
-        "Mean ± deviation over folds; * is significant at 5% after Holm's correction."
+        f"Test scores ({ruler.score.title}) under {view.named(sampling)}, training size {view.size(sampling):,}. "
+        f"Mean ± deviation over folds [95% interval {found.estimates.words}]; * is significant after Holm's correction."
     )
-    return Table(pd.DataFrame(rows, columns=columns).iloc[:, : None if found.baseline else -1], 1, caption)
+    return Table(texts, labels, caption)
 
 
 def matrix(view: View, sampling: str) -> dict[str, Any]:

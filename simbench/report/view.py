@@ -13,6 +13,7 @@ from simbench.analysis.scores import over_folds
 from simbench.analysis.sizes import trained_on
 from simbench.analysis.standing import Standing, standing
 from simbench.report.charts.style import COLOURS, DASHES, GREY, SAFE_COLOURS, Ruler
+from simbench.report.text import marked
 
 
 class Look(NamedTuple):
@@ -37,12 +38,27 @@ class View:
         self.ruler = self.ruler_of(self.metric)
         self.looks = looks(self.results.labels("algorithm"), self.results.baselines)
         self._tables: dict[str, pd.DataFrame] = {}
+        self._leads: dict[tuple[str, str | None], dict[Any, Any]] = {}
 
     def ruler_of(self, score: str) -> Ruler:
         return Ruler(self.results.score(score))
 
     def standing(self, sampling: str | None = None) -> Standing:
         return standing(self.results, sampling, self.metric)
+
+    def versus(self, sampling: str, algorithm: str, other: str | None) -> dict[str, Any] | None:
+        """`Standing.versus` for a whole leaderboard, which takes one pass over the pairs."""
+        if (sampling, other) not in self._leads:
+            pairs = self.standing(sampling).pairs.dropna(subset="p").reset_index()
+            ahead, behind = pairs[pairs["against"] == other], pairs[pairs["algorithm"] == other]
+            behind = behind.assign(algorithm=behind["against"], difference=-behind["difference"])
+            both = pd.concat([ahead, behind]).set_index("algorithm")
+            self._leads[sampling, other] = both[["difference", "p_holm", "significant"]].to_dict("index")
+        return self._leads[sampling, other].get(algorithm)
+
+    def size(self, sampling: str) -> int:
+        """How much a sampling trains on at the largest size."""
+        return int(self.sizes.loc[sampling].iloc[-1])
 
     @cached_property
     def reaches(self) -> dict[str, Reach]:
@@ -72,11 +88,11 @@ class View:
 
     def marked(self, sampling: str) -> str:
         """A sampling's name for a legend or a column. Wherever the name goes, so does the mark of a leak."""
-        return sampling + " (leaks)" * self.reaches[sampling].leaks
+        return marked(sampling, self.reaches[sampling].leaks)
 
     def named(self, sampling: str) -> str:
         """The same within a sentence or a title."""
-        return f"sampling “{sampling}”" + " (leaks)" * self.reaches[sampling].leaks
+        return marked(f"sampling “{sampling}”", self.reaches[sampling].leaks)
 
     def warning(self, samplings: Iterable[str]) -> str:
         """What a figure of these samplings says under its title."""

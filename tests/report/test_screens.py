@@ -12,7 +12,8 @@ COLLISIONS = """selector => [...document.querySelectorAll('figure')].flatMap(fig
     const boxes = texts.map(text => text.getBoundingClientRect());
     const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
         && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
-    return texts.filter((_, i) => boxes.some((box, k) => k > i && overlap(box, boxes[i]))).map(text => text.textContent);
+    const hit = texts.filter((_, i) => boxes.some((box, k) => k > i && overlap(box, boxes[i])));
+    return hit.map(text => text.textContent);
 })"""
 CUT_OFF = """() => [...document.querySelectorAll('.chart text')].filter(text => {
     const [own, chart] = [text, text.closest('svg')].map(each => each.getBoundingClientRect());

@@ -72,9 +72,9 @@ def leaderboard(view: View, sampling: str) -> Spec:
         ROW * len(labels),
         f"Test scores under {view.named(sampling)}",
         view.warning([sampling]),
-        "With 95% intervals.",
+        f"With 95% intervals {found.estimates.words}." if table["low"].notna().any() else "",
         "The grey line is the baseline." if found.baseline else "",
-        ("", "The green line is the human ceiling.", "The green lines are the lower and upper ceiling.")[len(ceiling)],
+        "The green lines are the lower and the upper noise ceiling." if ceiling else "",
         "Diamonds are published figures." if len(published) else "",
     )
 

@@ -36,8 +36,8 @@ def scored(view: View, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def applicable(table: pd.DataFrame) -> list[str]:
-    """The algorithms that have a score or a failure in these rows of `over_folds`."""
-    return list(table["algorithm"][(table["scored"] > 0) | (table["failed"] > 0)].unique())
+    """The algorithms that apply in any of these rows of `over_folds`."""
+    return list(table["algorithm"][table["applicable"] > 0].unique())
 
 
 def gaps(table: pd.DataFrame) -> str:
