@@ -40,7 +40,12 @@ class Network:
         if checkpoint.settings(folder, "config.json").get("model_type") not in transformers.CONFIG_MAPPING:
             raise SimbenchError("transformers does not know its architecture, and simbench runs no model's own code.")
         model, loading = transformers.AutoModel.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **LOCAL
+            folder,
+            use_safetensors=True,
+            use_kernels=False,  # by default, it may download compiled code from the hub
+            dtype=torch.float32,
+            output_loading_info=True,
+            **LOCAL,
         )
         self.name, self.lacking = name, sorted(loading["missing_keys"])
         _spoil(model, self.lacking)
