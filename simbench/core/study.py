@@ -11,9 +11,9 @@ from typing import Any, get_args
 
 from simbench.base.errors import SimbenchError, located, unknown
 from simbench.base.limits import MAX_ALGORITHMS
-from simbench.base.names import find_all
 from simbench.core import local_files
 from simbench.core.encoder import Encoder
+from simbench.core.per_block import sets_by_table, spelled_out
 from simbench.core.plugin import Plugin
 from simbench.core.scores import bind_scores
 from simbench.core.spec import AlgorithmTable, ColumnsTable, FeaturesTable, PluginTable, Spec, Weighting
@@ -119,12 +119,14 @@ def load_study(source: SpecSource) -> Study:
             key: Encoder(key, _bind("encoder", table, key_path("encoders", key), folder, key))
             for key, table in spec.encoders.items()
         }
-        by_table = _feature_sets(tables, encoders, folder)
-        features = {key: each for sets in by_table.values() for key, each in sets.items()}
+        by_table, features = sets_by_table(tables, encoders), dict[str, FeatureSet]()
+        for key, sets in by_table.items():
+            bound = bind_features(tables[key], key_path("features", key), folder)
+            features |= {own: replace(bound, blocks=blocks) for own, blocks in sets.items()}
         algorithms: list[Algorithm] = []
         for key, table in spec.algorithms.items():
             room = MAX_ALGORITHMS - sum(len(algorithm.candidates) for algorithm in algorithms)
-            algorithms += _algorithms(key, _spelled_out(table, by_table), list(features), spec.timeout, folder, room)
+            algorithms += _algorithms(key, spelled_out(table, by_table), list(features), spec.timeout, folder, room)
         labels = sorted(algorithm.label for algorithm in algorithms)
         for label, following in itertools.pairwise(labels):
             if label == following:
@@ -157,49 +159,6 @@ def _plain(spec: Mapping[str, Any]) -> Any:
     with located("spec"):
         check_size(dict(spec))
         return json.loads(json.dumps(spec, default=convert))
-
-
-def _feature_sets(
-    tables: Mapping[str, FeaturesTable], encoders: Mapping[str, Encoder], folder: Path
-) -> dict[str, dict[str, FeatureSet]]:
-    """The sets of each table. Those of `per_block` are named after their blocks, and the table too if need be."""
-    several = sum(table.per_block for table in tables.values()) > 1
-    by_table = {}
-    for key, table in tables.items():
-        features = bind_features(table, key_path("features", key), folder)
-        by_table[key] = {} if table.per_block else {key: features}
-        with located(features.where):
-            for block in _each_block(table.blocks, encoders) if table.per_block else ():
-                name = f"{key} {block}" if several or block in tables.keys() - {key} else block
-                by_table[key][name] = replace(features, blocks=[block])
-    return by_table
-
-
-def _each_block(listed: Sequence[str] | None, encoders: Mapping[str, Encoder]) -> list[str]:
-    """Patterns stand for encoded blocks. A plain name may also be one of the dataset's, which are not known yet."""
-    if not (listed or encoders):
-        raise SimbenchError("per_block needs encoders, or a list of `blocks`.")
-    blocks = []
-    for name in listed or ["*"]:
-        if set(name) & set("*?["):
-            encoded = [block for encoder in encoders.values() for block in encoder.blocks]
-            blocks += [encoded[place] for place in find_all("encoded block", [name], encoded)]
-        else:
-            blocks.append(name)
-    return blocks
-
-
-def _spelled_out(table: AlgorithmTable, by_table: Mapping[str, Mapping[str, FeatureSet]]) -> AlgorithmTable:
-    """Where an algorithm names a table of feature sets, it means each of them."""
-
-    def sets(names: Sequence[Any]) -> list[Any]:
-        return [each for name in names for each in by_table.get(str(name), [name])]
-
-    changes: dict[str, Any] = {"features": sets(table.features)} if table.features else {}
-    for part, values in (("grid", table.grid), ("tune", table.tune)):
-        if "features" in values:
-            changes[part] = values | {"features": sets(values["features"])}
-    return table.model_copy(update=changes)
 
 
 def bind_features(table: FeaturesTable, where: str, folder: Path) -> FeatureSet:
