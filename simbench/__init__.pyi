@@ -28,9 +28,15 @@ from .data.distances import Distance as Distance
 from .data.distances import Mahalanobis as Mahalanobis
 from .data.distances import WeightedFacets as WeightedFacets
 from .data.folds import Fold as Fold
+from .data.folds import Unsplittable as Unsplittable
+from .data.folds import check_fold_count as check_fold_count
+from .data.folds import fold_of as fold_of
 from .data.folds import group_folds as group_folds
 from .data.folds import item_folds as item_folds
+from .data.folds import question_folds as question_folds
 from .data.pairs import Pairs as Pairs
+from .data.ratings import Ratings as Ratings
+from .data.rows import Rows as Rows
 from .data.score import score_traits as score_traits
 from .data.stimuli import Stimuli as Stimuli
 from .data.tested import Compared as Compared

@@ -2,6 +2,7 @@
 
 /constraints    triplet, weight and grouping (constraint × ...), and the items' ids
 /raw            the same before consolidation, where there was one
+/ratings        the rated pairs, where there are any. /constraints then has only those that outcomes are kept for
 /outcomes/N     for one sampling and metric: hit (algorithm × row), and each row's constraint, fold, weight and unit
 /models/N       for one algorithm: its state arrays at the largest size, by sampling and fold
 /models         instead of those, for many algorithms: all their arrays in one, and a layout in JSON for each
@@ -9,6 +10,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -34,6 +36,7 @@ class Details:
     raw: xr.Dataset | None
     outcomes: dict[tuple[str, str], xr.Dataset]
     models: dict[str, xr.Dataset]
+    ratings: xr.Dataset | None = None
 
 
 def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
@@ -41,6 +44,8 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
     groups = {"/": cube, "/constraints": details.constraints}
     if details.raw is not None:
         groups["/raw"] = details.raw
+    if details.ratings is not None:
+        groups["/ratings"] = details.ratings
     for k, ((sampling, metric), group) in enumerate(details.outcomes.items()):
         groups[f"/outcomes/{k}"] = group.assign_attrs(sampling=sampling, metric=metric)
     if len(details.models) > MOST_MODEL_GROUPS:
@@ -106,14 +111,30 @@ def read_cube(source: CubeSource) -> xr.Dataset:
     check_version(cube.attrs["format_version"], name)
     if lost := [variable for variable in ("error", "repeat", "learner") if variable not in cube.variables]:
         raise SimbenchError(f"{name} lacks the variable {lost[0]}, which every table needs. Use the run's own cube.nc.")
-    cube = _from_format_1(cube) if cube.attrs["format_version"] == 1 else cube
+    cube = _from_format_1(cube) if cube.attrs["format_version"] == 1 and "rows" not in cube else cube
     return cube if "scores" in cube.attrs else cube.assign_attrs(scores=_scores_of_format_1())
 
 
 def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
-    """That format had no traits, and two baselines."""
-    applicable = xr.ones_like(cube["error"], dtype=float).where(cube["repeat"].notnull())
-    return cube.assign(applicable=applicable).assign_coords(baseline=cube["learner"].isin(["euclidean", "random"]))
+    """That format had no traits, two baselines, one rule for ties, a shorter audit and only folds of constraints."""
+    derived = False
+    with suppress(OSError, KeyError), xr.open_dataset(cube.encoding["source"], group="constraints") as group:
+        derived = bool(group.attrs["derived"])
+    parts_rankings = cube["grouping"].isin(["constraint", "triple"]) & ("ranking_accuracy" in cube)
+    cube = cube.assign(
+        applicable=xr.ones_like(cube["error"], dtype=float).where(cube["repeat"].notnull()),
+        left_out=xr.full_like(cube["error"], ""),
+        fold_name=xr.full_like(cube["fold_hash"], ""),
+        train_size=cube["n_constraints"].sel(split="train", drop=True).max(["algorithm", "size"]),
+        shared_answers=cube["shared_pairs"] * (parts_rankings & (cube["shared_pairs"].mean("fold") >= 0.5)),
+        known_items=cube["shared_items"],
+    )
+    return cube.assign_attrs(ties="wrong").assign_coords(
+        baseline=cube["learner"].isin(["euclidean", "random"]),
+        drowned_by=xr.full_like(cube["learner"], ""),
+        knows_items=xr.zeros_like(cube["learner"], dtype=bool),
+        rows=("sampling", np.full(cube.sizes["sampling"], "derived " * derived + "constraints", dtype=object)),
+    )
 
 
 def _scores_of_format_1() -> str:
@@ -153,4 +174,4 @@ def read_details(cube: xr.Dataset) -> Details:
             models[group.attrs["algorithm"]] = group
         elif name == "/models" and "layout" in group:
             models = _unpacked(group, {dim: tree.dataset[dim].values for dim in ("sampling", "fold")})
-    return Details(groups["/constraints"], groups.get("/raw"), outcomes, models)
+    return Details(groups["/constraints"], groups.get("/raw"), outcomes, models, groups.get("/ratings"))

@@ -101,7 +101,7 @@ def check_sampler(sampler: Subject, /, **options: Any) -> None:
         first, second = (digest([(fold.train, fold.test) for fold in each]) for each in (folds, again))
         _expect(first == second, "the same seed gave different folds")
         for fold in folds:
-            units = triplets if fold.grouping == "item" else constraints.group(fold.grouping)
+            units = triplets if fold.grouping == "item" else constraints.group(fold.grouping or "constraint")
             _expect(not np.intersect1d(units[fold.train], units[fold.test]).size, f"a {fold.grouping} is on both sides")
 
 

@@ -10,7 +10,8 @@ from simbench.analysis.rows import fold_shares
 from simbench.analysis.scores import final
 from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
-from simbench.data.constraints import Constraints, codes
+from simbench.data.constraints import Constraints
+from simbench.data.rows import codes
 from simbench.data.score import Score
 
 MARGINS = {"1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17+": 17}

@@ -1,5 +1,6 @@
 """What a reader should know beside the scores, in plain words. The terminal and the page both say it."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +9,27 @@ import xarray as xr
 
 from simbench.analysis.results import Results
 from simbench.analysis.scores import final
+from simbench.data.rows import ANSWER, ANSWER_GROUPINGS
 
-# Under any other grouping, such as participant, a triple on both sides is another person's answer and not a leak.
-OWN_GROUPINGS = ("constraint", "triple", "ranking", "odd_one_out")
+# Under any other grouping, such as participant, a question on both sides is somebody else's answer and not a leak.
+OWN_GROUPINGS = {"constraint", "triple", "pair", "item", ANSWER, *ANSWER_GROUPINGS}
+HARMLESS, MOSTLY_NEW = 0.05, 0.1  # the shares of test rows that may repeat a question, or an item, from training
+MEMORY = "A flexible learner can score well from memory, even on meaningless features"
 
 
 @dataclass(frozen=True)
 class Reach:
-    """How a sampling splits, what its scores can and cannot show, and whether memory alone would raise them."""
+    """How a sampling splits, what its scores can and cannot show, and whether memory alone would raise them.
+
+    tests: in a few words, what it tests on.
+    tests_features: no learner can know the test items, so a score above chance is due to the features.
+    """
 
     design: str
+    tests: str
     meaning: str
-    leaks: bool
+    leaks: bool = False
+    tests_features: bool = False
 
 
 def counted(number: int, noun: str) -> str:
@@ -39,45 +49,61 @@ def _share(value: float) -> str:
 
 
 def reach(results: Results, sampling: str) -> Reach:
-    """Read a sampling's audit."""
+    """Read a sampling's audit, which comes from its folds' rows alone."""
     own = results.cube.sel(sampling=sampling)
-    triples, pairs, items = (float(own[f"shared_{part}"].mean()) for part in ("triples", "pairs", "items"))
+    answers, triples, pairs, items = (
+        float(own[f"shared_{part}"].mean()) for part in ("answers", "triples", "pairs", "items")
+    )
     grouping, repeats = own["grouping"].item(), len(np.unique(own["repeat"].dropna("fold")))
     design = f"{counted(int(own['repeat'].count()), 'fold')} by {grouping}"
     design += f", from {repeats} passes" if repeats > 1 else ""
-    memory = "A flexible learner can score well from memory, even on meaningless features"
+    rows = "ratings" if own["rows"] == "rated pairs" else "constraints"
+    if own["train_size"].max() == 0:
+        meaning = "Everything is tested and nothing is trained on, so only algorithms that learn nothing apply."
+        return Reach("1 fold", "all judgements", meaning, tests_features=True)
     if not items:
-        return Reach(design, "No test item occurs in training, so the scores show how models do on new items.", False)
-    if pairs and results.details.constraints.attrs["derived"]:
-        return Reach(
-            design,
-            f"The constraints are derived from pair values or labels, and {_share(pairs)} of the test constraints "
-            f"compare a pair that training has seen. {memory}. Hold items out, with the sampler `items`.",
-            True,
-        )
-    if triples >= 0.05 and grouping in OWN_GROUPINGS:
-        return Reach(
-            design,
-            f"{_share(triples)} of the test constraints are about the same three items as a training constraint. "
-            f"{memory}, so the scores cannot show how models do on new questions or new items.",
-            True,
-        )
-    if pairs >= 0.5 and grouping in ("constraint", "triple") and "ranking" in results.constraints.groups:
-        return Reach(
-            design,
-            f"The folds part the constraints of a ranking, and {_share(pairs)} of the test constraints compare a pair "
-            f"that training has seen. {memory}. Keep rankings whole, with the sampler `groups` or `items`.",
-            True,
-        )
-    if triples:
-        opening = f"Of the test constraints, {_share(triples)} repeat a triple from training, and"
-        shows = "mostly new questions" if grouping in OWN_GROUPINGS else f"the answers of a new {grouping}"
+        meaning = "No test item occurs in training, so the scores show how models do on new items."
+        return Reach(design, "new items", meaning, tests_features=True)
+    seen = f"{_share(items)} of the test {rows} have an item that training has seen"
+    if own["known_items"].max() == 0 and items >= MOSTLY_NEW:
+        meaning = f"Each test question has a new item, but {seen}. The scores show how new items relate to known ones."
+        return Reach(design, "new items among known ones", meaning)
+    is_own = OWN_GROUPINGS.issuperset(grouping.split("+"))
+    if cause := _leak(own["rows"].item(), answers, triples if is_own else 0, pairs if is_own else 0):
+        return Reach(design, "what training has partly seen", cause, leaks=True)
+    if items < MOSTLY_NEW:
+        meaning = f"Only {seen}, so the scores show how models do on mostly new items."
+        return Reach(design, "mostly new items", meaning, tests_features=True)
+    asked, repeated = ("pair", pairs) if rows == "ratings" else ("triple", triples)
+    if not is_own:
+        tests = f"new {'people' if grouping == 'participant' else f'values of {grouping}'}, known items"
+        opening = f"No {grouping} is on both sides"
+    elif repeated:
+        tests, opening = "mostly new questions, known items", f"Only {_share(repeated)} repeat a {asked} from training"
     else:
-        opening, shows = "No test triple occurs in training. Of the test constraints,", "new questions"
-    seen = f"{_share(items)} have an item that training has seen"
-    seen += f" ({_share(pairs)} a compared pair)" if pairs else ""
-    about = "about mostly new items" if items < 0.25 else "about known items; they cannot show how they do on new items"
-    return Reach(design, f"{opening} {seen}. The scores show how models do on {shows}, {about}.", False)
+        tests, opening = "new questions, known items", f"No test {asked} occurs in training"
+    shows = f"The scores show how models do on {tests}; they cannot show how they do on new items."
+    return Reach(design, tests, f"{opening}, and {seen}. {shows}")
+
+
+def _leak(rows: str, answers: float, triples: float, pairs: float) -> str:
+    """Why memory alone would raise the scores, if it would."""
+    advice = "Use the sampler `groups` without `by`, or `items`."
+    if pairs and rows == "derived constraints":
+        return (
+            f"The constraints are derived from pair values or labels, and {_share(pairs)} of the test constraints "
+            f"compare a pair that training has seen. {MEMORY}. Hold items out, with the sampler `items`."
+        )
+    if pairs >= HARMLESS and rows == "rated pairs":
+        return f"{_share(pairs)} of the test ratings are of a pair that is rated in training too. {MEMORY}. {advice}"
+    if triples >= HARMLESS:
+        return (
+            f"{_share(triples)} of the test constraints are about the same three items as a training constraint. "
+            f"{MEMORY}, so the scores cannot show how models do on new questions or new items."
+        )
+    if answers >= HARMLESS:
+        return f"For {_share(answers)} of the test rows, training has a part of the same answer. {MEMORY}. {advice}"
+    return ""
 
 
 def failures(cube: xr.Dataset) -> list[tuple[str, str]]:
@@ -88,15 +114,16 @@ def failures(cube: xr.Dataset) -> list[tuple[str, str]]:
 
 
 def cautions(cube: xr.Dataset, metric: str) -> list[str]:
-    """A baseline below chance, fits that did not converge, and folds that have no score though they did not fail."""
-    notes, baseline = [], cube["accuracy"].sel(split="test")[cube["baseline"].values]
-    if baseline.size and baseline.mean(["sampling", "fold", "size"]).max() < 0.45:
-        notes.append("The baseline is below chance (50%). Are the judgements reversed? Check `higher` and `columns`.")
+    """Tuning candidates that raised, twins, fits that did not converge, and folds with no score and no error."""
+    cells = _cells(cube["left_out"], cube["left_out"].values != "")
+    notes = [f"Left out of tuning in {_where(rows, 'fit')}: {why}" for why, rows in cells.groupby("value")][:5]
+    if twins := json.loads(cube.attrs["data_summary"]).get("items that are twins of an earlier one"):
+        notes.append(f"Twins: {twins:,} of the items repeat another's stimulus or features, and count as that item.")
     if len(cells := _cells(cube["converged"], cube["converged"].values == 0)):
         notes.append(f"Not converged: {_where(cells, 'fit')}. Their scores count, but may not be the optimum's.")
-    table = final(cube, metric).query("failed == 0 and scored < folds").drop_duplicates("sampling")
+    table = final(cube, metric).query("failed == 0 and applicable and scored < folds").drop_duplicates("sampling")
     notes += [
-        f"Under {sampling}, {folds - scored} of the {folds} folds have no whole test question that counts, so no score."
+        f"Under {sampling}, {folds - scored} of the {folds} folds have nothing that counts, so no score."
         for sampling, scored, folds in table[["sampling", "scored", "folds"]].to_numpy()
     ]
     return notes

@@ -67,7 +67,9 @@ class Results:
     def strictest_first(self) -> list[str]:
         """The samplings, from the one that shares least with training to the one that shares most."""
         shares = [self.cube[f"shared_{part}"].mean("fold").values.round(1) for part in ("triples", "pairs", "items")]
-        return [row[-1] for row in sorted(zip(*shares, self.labels("sampling"), strict=True), key=lambda row: row[:3])]
+        untrained = self.cube["train_size"].max("fold").values == 0  # that leads only where it is alone
+        rows = zip(untrained, *shares, self.labels("sampling"), strict=True)
+        return [row[-1] for row in sorted(rows, key=lambda row: row[:-1])]
 
     def labels(self, coordinate: str) -> list[Any]:
         return self.cube[coordinate].values.tolist()
@@ -118,4 +120,5 @@ def as_constraints(group: xr.Dataset) -> Constraints:
         dict(zip(group["group_name"].values.tolist(), group["group"].values, strict=True)),
         votes=bool(group.attrs["votes"]),
         derived=bool(group.attrs["derived"]),
+        twins=group["twin"].values.astype(int) if "twin" in group else None,
     )

@@ -7,8 +7,9 @@ import numpy as np
 
 from simbench.analysis.results import Results
 from simbench.base.types import Array, Indices
+from simbench.data.rows import ANSWER
 
-ANSWERS = ("trial", "ranking")  # groupings whose rows are one answer
+ANSWERS = (ANSWER, "trial", "ranking")  # groupings whose rows are one answer
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,10 @@ def rows_of(results: Results, sampling: str, metric: str) -> TestRows:
     weights = outcomes["weight"].values if results.score(metric).weighted else np.ones(len(fold))
     name = str(results.cube["grouping"].sel(sampling=sampling).item())
     unit: Indices | None = outcomes["unit"].values
-    if name in ("item", "triple", "pair", "constraint"):
-        name = next((each for each in ANSWERS if each in data.groups), "")
-        unit = data.groups[name][rows] if name else None
+    if name in ("item", "triple", "constraint") or name.startswith("pair"):
+        name = ANSWER if not data.derived and data.question != data.asked else ""
+        unit = data.group(ANSWER)[rows] if name else None
     person = data.groups["participant"][rows] if "participant" in data.groups else None
-    return TestRows(
-        outcomes["hit"].values, fold_shares(fold, weights), data.triplets[rows], person, unit, name, data.derived
-    )
+    sampled = bool(results.cube["rows"].sel(sampling=sampling) == "rated pairs")
+    shares = fold_shares(fold, weights)
+    return TestRows(outcomes["hit"].values, shares, data.distinct[rows], person, unit, name, data.derived, sampled)

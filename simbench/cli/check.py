@@ -19,11 +19,12 @@ def check(spec: str, /) -> None:
     from simbench.engine.plan import make_plan
 
     plan = make_plan(study)
+    plan.check_priors()
     spaces = plan.try_features()
     print(f"{study.name} is valid.\n\nData")
     for name, count in describe_data(plan.dataset).items():
         print(f"  {name}: {count:,}")
-    print(f"  further columns and groupings: {', '.join(plan.constraints.groups) or 'none'}")
+    print(f"  further columns and groupings: {', '.join(plan.constraints.judged.groups) or 'none'}")
     print("\nFeatures")
     for name, block in plan.dataset.loaded().items():
         print(f"  block {name}: {_some(list(block.columns))}")
@@ -33,13 +34,15 @@ def check(spec: str, /) -> None:
         print(f"  feature set {name or '(none)'}: {len(space.columns):,} columns, {len(space.facet_names):,} facets")
     print("\nSamplings")
     for sampling in plan.samplings:
-        train, test = (_span([len(getattr(fold, side)) for fold in sampling.folds]) for side in ("train", "test"))
-        shares = np.mean([list(shared(plan.constraints, fold).values()) for fold in sampling.folds], axis=0)
-        print(
-            f"  {sampling.name}: {len(sampling.folds)} folds by {sampling.design.unit}, with {train} training "
-            f"and {test} test constraints\n    of the test constraints, {shares[0]:.0%} share a triple with training, "
-            f"{shares[1]:.0%} a compared pair, {shares[2]:.0%} an item"
-        )
+        rated, folds = sampling.folds[0].rated, sampling.folds
+        train, test = (_span([len(getattr(fold, side)) for fold in folds]) for side in ("train", "test"))
+        audits = [shared(plan.constraints, fold) for fold in folds]
+        parts = {"answers": "an answer", "triples": "a triple", "pairs": "a compared pair", "items": "an item"}
+        shares = {text: np.mean([audit[f"shared_{part}"] for audit in audits]) for part, text in parts.items()}
+        rows = "ratings" if rated else "constraints"
+        design = f"{len(folds)} folds by {sampling.design.unit}"
+        print(f"  {sampling.name}: {design}, with {train} training and {test} test {rows}")
+        print(f"    test {rows} that share with training: {', '.join(f'{v:.0%} {k}' for k, v in shares.items())}")
     print(f"\nAlgorithms: {_some([algorithm.label for algorithm in study.algorithms])}")
     print(f"Sizes: {', '.join(map(str, plan.sizes))}\nCells: {plan.n_cells:,}")
 

@@ -110,13 +110,17 @@ class Spec(Table):
     title: Name | None = None
     seed: int = Field(0, strict=True)
     sizes: list[Annotated[int, Field(gt=0, strict=True)] | Literal["all"]] = Field(
-        ["all"], min_length=1, description="Training set sizes, in constraints."
+        ["all"], min_length=1, description="Training set sizes, in constraints or rated pairs."
     )
     scores: Annotated[list[ScoreTable], BeforeValidator(_listed)] = Field(
         [], description="Scores to add to those that the data has by default."
     )
     metric: str = Field("accuracy", description="The score that the report leads with, and that `tune` chooses by.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
+    ties: Literal["guess", "wrong"] = Field("guess", description="What a constraint with equal distances counts as.")
+    innocent: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Saved models that share judgements with this data only by chance, as other people's."
+    )
     dataset: DatasetTable
     encoders: dict[Name, EncoderTable] = {}
     features: dict[Name, FeaturesTable] = {}

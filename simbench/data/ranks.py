@@ -3,7 +3,7 @@
 import numpy as np
 
 from simbench.base.types import Array, Indices
-from simbench.data.constraints import codes
+from simbench.data.rows import codes
 
 
 class Ranking:

@@ -21,15 +21,19 @@ TIE = 1e-12  # distances this close, relative to their size, differ only by roun
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Per constraint: whether each of a distance's `draws` satisfies it, as packed bits, and the share that tie."""
+    """Per constraint: whether each of a distance's `draws` satisfies it, as packed bits, and the share that tie.
+
+    guessing: a tie counts as a guess, and not as wrong.
+    """
 
     bits: np.ndarray
     tied: Array
     draws: int
+    guessing: bool
 
     @cached_property
     def satisfied(self) -> Array:
-        return self.share(self.bits)
+        return self.share(self.bits) + self.guessing * self.tied / 2
 
     def share(self, bits: np.ndarray) -> Array:
         return np.bitwise_count(bits).sum(axis=1) / self.draws
@@ -45,6 +49,7 @@ class Space:
     columns: Sequence[str] = ()
     facet_names: Sequence[str] = ()
     transforms: Sequence[str] | None = None
+    guessing: bool = True
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -73,7 +78,7 @@ class Space:
         return near, far
 
     def judge(self, distance: "Distance", rows: Indices | None = None) -> Outcomes:
-        """A constraint is satisfied if d(anchor, far) > d(anchor, near). A tie is not satisfied."""
+        """A constraint is satisfied if d(anchor, far) > d(anchor, near)."""
         rows = np.arange(len(self.constraints)) if rows is None else rows
         draws = distance.draws or 1
         bits, tied = np.empty((len(rows), -(-draws // 8)), dtype=np.uint8), np.empty(len(rows))
@@ -83,7 +88,7 @@ class Space:
             margin, rounding = far - near, TIE * np.abs(near)
             bits[start : start + step] = np.packbits(margin > rounding, axis=1)
             tied[start : start + step] = 1 - (np.abs(margin) > rounding).mean(axis=1)  # unknown pairs tie too
-        return Outcomes(bits, tied, draws)
+        return Outcomes(bits, tied, draws, self.guessing)
 
 
 def checked_vectors(X: ArrayLike, constraints: Constraints) -> Array:

@@ -12,8 +12,9 @@ from simbench.base.limits import require_memory
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 from simbench.data.distances import as_distance
-from simbench.data.folds import Fold, group_folds, item_folds
+from simbench.data.folds import Fold, group_folds, held_out_folds, item_folds, question_folds
 from simbench.data.pairs import TABLE_LIMIT, PairFunction, squared_differences
+from simbench.data.rows import ANSWER
 from simbench.data.space import Space
 
 MIN_INNER_CONSTRAINTS = 20
@@ -34,9 +35,12 @@ class Training:
     transforms: the names of the transforms that made `vectors`, or None if the caller gave them.
     """
 
-    def __init__(self, space: Space, rows: Indices, weights: Array, inner: str = "triple", seed: int = 0) -> None:
-        self._space, self._rows, self._inner, self._seed = space, rows, inner, seed
-        self.weights = weights
+    def __init__(self, space: Space, rows: Indices, weights: Array, inner: str = "question", seed: int = 0) -> None:
+        self._space, self._rows, self.weights = space, rows, weights
+        self._describe(space, inner, seed)
+
+    def _describe(self, space: Space, inner: str, seed: int) -> None:
+        self._inner, self._seed = inner, seed
         self.facets: PairFunction = space.facets
         self.facet_names: Sequence[str] = space.facet_names
         self.columns: Sequence[str] = space.columns
@@ -90,19 +94,31 @@ class Training:
         return np.nan_to_num(far - near, copy=False)
 
     def score(self, distance: Any) -> float:
-        """The share of these constraints that a distance satisfies."""
+        """The share of these constraints that a distance satisfies, with ties as the spec counts them."""
         return float(self._space.judge(as_distance(distance), self._rows).satisfied.mean())
 
     def inner_folds(self, folds: int = 5) -> list[Fold]:
-        """Folds of these constraints that keep whole what the outer fold did. None if there are too few to split."""
+        """Folds of these constraints that hold out what the outer folds do. None if there are too few to split."""
         if len(self) < MIN_INNER_CONSTRAINTS:
             return []
-        own = Constraints(self.triplets, groups=self.groups)
+        whole = self._space.constraints
         rng = np.random.default_rng(seed_from(self._seed, "inner folds", self._rows))
-        if self._inner == "item":
+        # Groups come from all constraints: a subset of a joint grouping may fall apart into smaller groups.
+        names = {ANSWER, self._inner} - {"item", "pair", "question"}
+        groups = {name: whole.group(name)[self._rows] for name in names}
+        own = Constraints(whole.distinct[self._rows], groups=groups)
+        if self._inner == "question":
+            return question_folds(own, rng, folds)
+        if self._inner == "pair":
+            return held_out_folds(own.pairs[2].T, rng, 3, min(5, math.ceil(3 * ENOUGH_INNER_TESTS / len(self))))
+        grouping = "component" if self._inner == "item" else self._inner
+        if self._inner == "item" and own.largest_share(grouping) > 0.5:
             # Three folds of items test a ninth of the constraints, so small studies take several passes.
             return item_folds(own, rng, 3, min(5, math.ceil(9 * ENOUGH_INNER_TESTS / len(self))))
-        # Groups come from all constraints: a subset of a joint grouping may fall apart into smaller groups.
-        own = own.replace(groups={self._inner: self._space.constraints.group(self._inner)[self._rows]})
-        folds = min(folds, own.group(self._inner).max() + 1)
-        return group_folds(own, rng, self._inner, folds) if folds > 1 else []
+        folds = min(folds, own.group(grouping).max() + 1)
+        return group_folds(own, rng, grouping, folds) if folds > 1 else []
+
+    @property
+    def new_items(self) -> bool:
+        """Whether the fit will be tested on items that it has not seen."""
+        return self._inner == "item"

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from simbench.base.types import Array, Indices
-from simbench.data.constraints import codes
+from simbench.data.rows import codes
 
 # Which rows depend on each other: how many times to count each kind of cluster. A kind is the number of items that
 # its rows have in common, and whether they also have their group in common.

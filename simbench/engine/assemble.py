@@ -11,10 +11,11 @@ from simbench.base.formats import FORMAT_VERSION
 from simbench.base.hashing import digest
 from simbench.core.study import Algorithm
 from simbench.cube import DIMENSIONS, Details
-from simbench.data.constraints import Constraints
 from simbench.engine.audit import SHARES, describe_data, shared
 from simbench.engine.cell import Cell
+from simbench.engine.outcomes import judgement_group, outcome_group, recorded_constraints
 from simbench.engine.plan import Plan, Position
+from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import SCORES
 
 Cells = Mapping[Position, Cell]
@@ -27,15 +28,20 @@ def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
     by_algorithm: dict[int, dict[tuple[int, int], Cell]] = {}
     for (a, s, f), cell in sorted(final.items()):
         by_algorithm.setdefault(a, {})[s, f] = cell
+    recorded, tested = recorded_constraints(plan)
     outcomes = {
-        (sampling.name, metric): _outcomes(plan, s, metric, final)
+        (sampling.name, metric): outcome_group(plan, s, metric, recorded, tested[s], final)
         for s, sampling in enumerate(plan.samplings)
         for metric in ("accuracy", *plan.questions)
     }
     models = {plan.study.algorithms[a].label: _models(own, cube["repeat"].shape) for a, own in by_algorithm.items()}
-    constraints = _constraints(plan.constraints).assign(id=("item", _texts(plan.dataset.ids)))
-    raw = None if plan.constraints.raw is None else _constraints(plan.constraints.raw)
-    return cube, Details(constraints, raw, outcomes, {label: model for label, model in models.items() if model})
+    constraints = judgement_group(recorded).assign(id=("item", _texts(plan.dataset.ids)))
+    if (twins := plan.constraints.twins) is not None:
+        constraints["twin"] = "item", twins.astype(np.int32)
+    given = plan.constraints.raw, plan.constraints.ratings
+    raw, ratings = (None if each is None else judgement_group(each) for each in given)
+    models = {label: model for label, model in models.items() if model}
+    return cube, Details(constraints, raw, outcomes, models, ratings=ratings)
 
 
 def _texts(values: Sequence[str]) -> np.ndarray:
@@ -45,27 +51,31 @@ def _texts(values: Sequence[str]) -> np.ndarray:
 def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     algorithms, samplings = plan.study.algorithms, plan.samplings
     shape = (len(algorithms), len(samplings), max(len(each.folds) for each in samplings), len(plan.sizes))
-    arrays = {name: np.full((*shape, 2), np.nan) for name in (*SCORES, *plan.questions)}
+    pairs = ["n_pairs"] if plan.constraints.ratings is not None else []
+    arrays = {name: np.full((*shape, 2), np.nan) for name in (*SCORES, *plan.questions, *pairs)}
     arrays |= {name: np.full(shape, np.nan) for name in ("unused_accuracy", "fit_seconds", "converged")}
     applicable = np.full(shape, np.nan)
-    error, choice = np.full((2, *shape), "", dtype=object)
+    error, choice, left_out = np.full((3, *shape), "", dtype=object)
     for position, cell in cells.items():
         applicable[position] = bool(cell.values or cell.error)
         if cell.error:
-            error[position] = cell.error.replace("\0", " ").encode(errors="replace").decode()[:1000]
+            error[position] = _storable(cell.error)
         if not cell.values:
             continue
         choice[position] = algorithms[position[0]].candidates[cell.values["choice"]].choice
+        left_out[position] = _storable(cell.values["left_out"])
         for name, array in arrays.items():
             array[position] = cell.values[name]
-    arrays |= {"applicable": applicable, "error": error, "choice": choice}
+    arrays |= {"applicable": applicable, "error": error, "choice": choice, "left_out": left_out}
     variables: dict[str, Any] = {name: (DIMENSIONS[: array.ndim], array) for name, array in arrays.items()}
 
-    folds = {name: np.full(shape[1:3], np.nan) for name in (*SHARES, "repeat")}
-    folds["fold_hash"] = np.full(shape[1:3], "", dtype=object)
+    folds = {name: np.full(shape[1:3], np.nan) for name in (*SHARES, "repeat", "train_size")}
+    folds["fold_hash"], folds["fold_name"] = np.full((2, *shape[1:3]), "", dtype=object)
     for s, sampling in enumerate(samplings):
         for f, fold in enumerate(sampling.folds):
-            facts = shared(plan.constraints, fold) | {"repeat": fold.repeat, "fold_hash": sampling.hashes[f]}
+            facts: dict[str, Any] = {"repeat": fold.repeat, "train_size": sampling.sizes[f]}
+            facts |= shared(plan.constraints, fold)
+            facts |= {"fold_hash": sampling.hashes[f], "fold_name": _storable(fold.name)}
             for name, value in facts.items():
                 folds[name][s, f] = value
     variables |= {name: (("sampling", "fold"), array) for name, array in folds.items()}
@@ -78,13 +88,37 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
         "split": _texts(["train", "test"]),
         "learner": ("algorithm", _texts([each.candidates[0].learner.name for each in algorithms])),
         "baseline": ("algorithm", [each.is_baseline for each in algorithms]),
+        "drowned_by": ("algorithm", _texts(_drowned_by(plan, cells))),
+        "knows_items": ("algorithm", [_has_prior_on_items(plan, each) for each in algorithms]),
         "features": ("algorithm", _texts([each.features for each in algorithms])),
         "table": ("algorithm", _texts([each.table for each in algorithms])),
         "options": ("algorithm", _texts([json.dumps(_fixed_options(each)) for each in algorithms])),
         "grouping": ("sampling", _texts([each.design.unit for each in samplings])),
+        "rows": ("sampling", _texts([_rows(plan, each) for each in samplings])),
         "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
     }
     return xr.Dataset(variables, coordinates, _attributes(plan, arrays["accuracy"]))
+
+
+def _rows(plan: Plan, sampling: Sampling) -> str:
+    """What its folds hold, and its sizes count."""
+    return "rated pairs" if sampling.folds[0].rated else "derived " * plan.constraints.derived + "constraints"
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", " ").encode(errors="replace").decode()[:1000]
+
+
+def _drowned_by(plan: Plan, cells: Cells) -> list[str]:
+    """For each baseline, the first facets that drown the others by their units."""
+    names = [""] * len(plan.study.algorithms)
+    for (a, *_), cell in cells.items():
+        names[a] = names[a] or _storable(", ".join(cell.values.get("drowned_by", [])[:3]))
+    return names
+
+
+def _has_prior_on_items(plan: Plan, algorithm: Algorithm) -> bool:
+    return any(not set(model.ids).isdisjoint(plan.dataset.ids) for model in plan.priors(algorithm))
 
 
 def _fixed_options(algorithm: Algorithm) -> dict[str, Any]:
@@ -124,46 +158,10 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "title": study.spec.title or study.stem,
         "metric": study.spec.metric,
+        "ties": study.spec.ties,
         "data_hash": digest(plan.hashes),
         "run_hash": digest(spec, plan.hashes, [each.hashes for each in plan.samplings], accuracy),
     } | {name: json.dumps(value) for name, value in texts.items()}
-
-
-def _constraints(constraints: Constraints) -> xr.Dataset:
-    groups = np.array([constraints.group(name) for name in constraints.groups], dtype=np.int32)
-    return xr.Dataset(
-        {
-            "triplet": (("constraint", "role"), constraints.triplets.astype(np.int32)),
-            "weight": ("constraint", constraints.weights),
-            "group": (("group_name", "constraint"), groups.reshape(-1, len(constraints))),
-        },
-        {"role": _texts(["anchor", "near", "far"]), "group_name": np.array(list(constraints.groups), dtype=str)},
-        {"votes": int(constraints.votes), "derived": int(constraints.derived)},
-    )
-
-
-def _outcomes(plan: Plan, s: int, metric: str, final: Mapping[tuple[int, int, int], Cell]) -> xr.Dataset:
-    """One row per test constraint, or per test question, of each fold. `unit` is its group, or -1 for items."""
-    folds, constraints, kind = plan.samplings[s].folds, plan.constraints, plan.questions.get(metric)
-    asked = [fold.test if kind is None else kind.within(fold.test) for fold in folds]
-    question = np.concatenate(asked)
-    rows = question if kind is None else kind.representatives(question)
-    hit = np.full((len(plan.study.algorithms), len(rows)), np.nan, dtype=np.float32)
-    ends = np.cumsum([len(each) for each in asked])
-    for (a, sampling, f), cell in final.items():
-        if sampling == s:
-            hit[a, ends[f] - len(asked[f]) : ends[f]] = cell.arrays[f"outcomes.{metric}"]
-    grouping = plan.samplings[s].design.unit
-    columns = {
-        "question": question,
-        "constraint": rows,
-        "test_fold": np.repeat(np.arange(len(folds)), [len(each) for each in asked]),
-        "unit": np.full(len(rows), -1) if grouping == "item" else constraints.group(grouping)[rows],
-    }
-    variables: dict[str, Any] = {name: ("row", values.astype(np.int32)) for name, values in columns.items()}
-    variables["weight"] = ("row", (kind or constraints).weights[question])
-    labels = _texts([each.label for each in plan.study.algorithms])
-    return xr.Dataset(variables | {"hit": (("algorithm", "row"), hit)}, {"algorithm": labels})
 
 
 def _models(cells: Mapping[tuple[int, int], Cell], shape: tuple[int, ...]) -> xr.Dataset:

@@ -2,25 +2,41 @@
 
 import numpy as np
 
-from simbench.base.types import Indices
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset
+from simbench.data.design import seen
+from simbench.data.distances import Distance
 from simbench.data.folds import Fold
+from simbench.data.ratings import Ratings
+from simbench.data.rows import ANSWER, Rows, distinct_pairs
+from simbench.data.space import Space
 from simbench.features.loading import incomplete
 
-SHARES = ("shared_triples", "shared_pairs", "shared_items")
+SHARES = ("shared_answers", "shared_triples", "shared_pairs", "shared_items", "known_items")
+DROWNING, DROWNED_SHARE = 25, 0.8
 
 
 def shared(constraints: Constraints, fold: Fold) -> dict[str, float]:
-    """The shares of test constraints that have their triple, a compared pair, or an item in training too."""
+    """The shares of test rows of which training has a part of the answer, the triple, a pair, an item, or all items."""
+    table = fold.table(constraints)
+    pairs = table.pairs[2] if table.twins is None else distinct_pairs(table.distinct)[2]
+    items, triples = seen(table.distinct, fold), None if fold.rated else seen(table.group("triple"), fold)
+    found = seen(table.group(ANSWER), fold), triples, seen(pairs.T, fold).any(axis=1), items.any(axis=1), items.all(1)
+    return {name: 0.0 if rows is None else float(rows.mean()) for name, rows in zip(SHARES, found, strict=True)}
 
-    def share(parts: Indices) -> float:
-        seen = np.zeros(parts.max() + 1, dtype=bool)
-        seen[parts[:, fold.train]] = True
-        return float(seen[parts[:, fold.test]].any(axis=0).mean())
 
-    parts = constraints.group("triple")[None], constraints.pairs[2], constraints.triplets.T
-    return dict(zip(SHARES, map(share, parts), strict=True))
+def drowning_facets(space: Space, table: Rows, distance: Distance) -> list[str]:
+    """The facets, if any, that make up most of a distance by being many times the size of the usual one."""
+    left, right = table.members[:: max(1, len(table) // 200), :2].T
+    terms = distance.terms(space.vectors[left], space.vectors[right], space.facets)[0]
+    sizes = np.zeros(0) if terms is None else np.abs(terms).mean(axis=0)
+    if np.count_nonzero(sizes) < 2:
+        return []
+    # A rare tag is small on average, but not in its unit.
+    units = np.abs(terms).sum(axis=0) / np.maximum(np.count_nonzero(terms, axis=0), 1)  # type: ignore[arg-type]
+    large = np.flatnonzero(units > DROWNING * np.quantile(units[units > 0], 0.25, method="lower"))
+    is_drowned = sizes[large].sum() > DROWNED_SHARE * sizes.sum()
+    return [space.facet_names[k] for k in large[np.argsort(-sizes[large])]] if is_drowned else []
 
 
 def _contradictions(constraints: Constraints) -> int:
@@ -33,13 +49,18 @@ def _contradictions(constraints: Constraints) -> int:
 def describe_data(dataset: Dataset) -> dict[str, float]:
     """Counts by plain description, for `simbench check` and the report."""
     constraints, items = dataset.constraints, len(dataset.ids)
-    counts = {"items": items, "items never judged": items - len(constraints.items()), **constraints.counts}
-    counts |= {
-        "constraints": len(constraints),
-        "triples": constraints.group("triple").max() + 1,
-        "contradictions (constraints given both ways)": _contradictions(constraints),
-        "connected components": constraints.group("component").max() + 1,
-    }
+    judged = constraints.judged
+    counts = {"items": items, "items never judged": items - len(judged.items()), **constraints.counts}
+    if judged.twins is not None:
+        counts["items that are twins of an earlier one"] = (judged.twins != np.arange(items)).sum()
+    if isinstance(judged, Ratings):
+        counts["rated pairs"] = len(judged.pairs[0])
+        if repeated := len(judged) - judged.repeats.max() - 1:
+            counts["repeated ratings averaged"] = repeated
+    else:
+        counts["constraints"], counts["triples"] = len(constraints), constraints.group("triple").max() + 1
+        counts["contradictions (constraints given both ways)"] = _contradictions(constraints)
+    counts["connected components"] = judged.group("component").max() + 1
     if constraints.votes:
         counts["votes behind the constraints"] = constraints.weights.sum()
     for name, block in dataset.loaded().items():

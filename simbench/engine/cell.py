@@ -5,8 +5,8 @@ import traceback
 from bdb import BdbQuit
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +14,12 @@ import numpy as np
 
 from simbench.base.errors import SimbenchError, describe
 from simbench.base.hashing import seed_from
-from simbench.base.types import Indices
-from simbench.core.study import Algorithm, Candidate
+from simbench.core.study import Algorithm
 from simbench.data.constraints import Constraints
-from simbench.data.folds import subset
+from simbench.data.folds import Fold, subset
+from simbench.data.side import Side
 from simbench.data.space import Space
+from simbench.engine.audit import drowning_facets
 from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import Questions, questions_of, score
 from simbench.engine.tuning import fit_algorithm
@@ -59,8 +60,9 @@ class Work:
     features: Mapping[str, tuple[Pipeline, Blocks]]
     samplings: Sequence[Sampling]
     algorithms: Sequence[Algorithm]
+    guessing: bool
     _fold: tuple[int, int] | None = None
-    _spaces: dict[str, Space] = field(default_factory=dict)
+    _shared: dict[Any, Any] = field(default_factory=dict)
 
     @cached_property
     def questions(self) -> dict[str, Questions]:
@@ -75,54 +77,65 @@ class Work:
         except (Exception, SystemExit) as error:
             return Cell(error=(describe(error) or type(error).__name__) + _place(error))
 
-    def _space(self, job: Job, name: str) -> Space:
-        """A fold's features and facets are made once for all its learners and sizes."""
+    def _once(self, job: Job, key: Any, make: Callable[[], Any]) -> Any:
+        """A fold's features, facets and derived constraints are made once for all its learners."""
         if self._fold != (job.sampling, job.fold):
-            self._fold, self._spaces = (job.sampling, job.fold), {}
-        if name not in self._spaces:
-            pipeline, started = self.features[name]
-            train = self.samplings[job.sampling].folds[job.fold].train
-            self._spaces[name] = pipeline.fit(started, self.ids, self.constraints, train, self.seed)[1]
-        return self._spaces[name]
+            self._fold, self._shared = (job.sampling, job.fold), {}
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
 
-    def _training_rows(self, job: Job) -> Indices:
+    def _space(self, fold: Fold, name: str) -> Space:
+        pipeline, started = self.features[name]
+        space = pipeline.fit(started, self.ids, fold.table(self.constraints), fold.train, self.seed)[1]
+        return replace(space, guessing=self.guessing)
+
+    def _training_side(self, job: Job) -> Side:
         sampling, only = self.samplings[job.sampling], self.algorithms[job.algorithm].only
-        rows = sampling.folds[job.fold].train
+        table, rows = sampling.folds[job.fold].table(self.constraints), sampling.folds[job.fold].train
         if only:
-            return rows[self.constraints.groups[only[0]][rows] == only[1]]
-        if job.size is None:
-            return rows
-        rng = np.random.default_rng(seed_from(self.seed, "subset", rows, None if sampling.nested else job.size))
-        return subset(self.constraints, rows, sampling.design.subsets, job.size, rng)
+            rows = rows[table.groups[only[0]][rows] == only[1]]
+        elif job.size is not None:
+            rng = np.random.default_rng(seed_from(self.seed, "subset", rows, None if sampling.nested else job.size))
+            rows = subset(table, rows, sampling.design.subsets, job.size, rng)
+        return Side.to_learn(table, rows)
 
-    def _applies(self, candidate: Candidate, sampling: Sampling) -> bool:
-        traits, (_, blocks) = candidate.learner.traits, self.features[candidate.features]
-        return bool(blocks) or (traits.runs_bare and not sampling.design.new_items)
+    def _applies(self, algorithm: Algorithm, sampling: Sampling, train: Side) -> bool:
+        for candidate in algorithm.candidates:
+            traits, (_, blocks) = candidate.learner.traits, self.features[candidate.features]
+            if not blocks and (sampling.design.new_items or not traits.runs_bare):
+                return False
+        return (algorithm.is_baseline and len(algorithm.candidates) == 1) or len(train.constrained[1]) > 0
 
     def _run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]]) -> Cell:
         algorithm, sampling = self.algorithms[job.algorithm], self.samplings[job.sampling]
-        fold, rows, cell = sampling.folds[job.fold], self._training_rows(job), Cell()
-        if not len(rows) or not all(self._applies(each, sampling) for each in algorithm.candidates):
+        fold, cell = sampling.folds[job.fold], Cell()
+        train = self._once(job, ("train", job.size, algorithm.only), partial(self._training_side, job))
+        test = self._once(job, "test", partial(Side, train.table, fold.test))
+        if not self._applies(algorithm, sampling, train):
             return cell
-        spaces = {candidate.features: self._space(job, candidate.features) for candidate in algorithm.candidates}
+        spaces = {}
         for candidate in algorithm.candidates:
+            name = candidate.features
+            spaces[name] = self._once(job, ("space", name), partial(self._space, fold, name))
             candidate.learner.load()  # so that importing counts for neither the fit's time nor its timeout
         with watch():
             start = time.perf_counter()
-            choice, distance = fit_algorithm(algorithm, spaces, rows, sampling.design.inner, self.seed)
+            choice, distance, left_out = fit_algorithm(algorithm, spaces, train, sampling.design.inner, self.seed)
             cell.values["fit_seconds"] = time.perf_counter() - start
         space = spaces[algorithm.candidates[choice].features]
-        train, test = (score(space, distance, part, self.questions) for part in (rows, fold.test))
-        unused = np.setdiff1d(fold.train, rows, assume_unique=True)
-        cell.values |= {name: [train.scores[name], test.scores[name]] for name in test.scores}
-        cell.values |= {
-            "unused_accuracy": float(space.judge(distance, unused).satisfied.mean()) if len(unused) else np.nan,
-            "converged": bool(distance.converged),
-            "choice": choice,
-        }
+        trained, tested = (score(space, distance, side, self.questions) for side in (train, test))
+        unused = Side.to_learn(train.table, np.setdiff1d(fold.train, train.rows, assume_unique=True))
+        cell.values |= {name: [trained.scores[name], tested.scores[name]] for name in tested.scores}
+        cell.values |= {"unused_accuracy": score(space, distance, unused, {}).scores["accuracy"]}
+        cell.values |= {"converged": bool(distance.converged), "choice": choice, "left_out": left_out}
         if job.detailed:
+            if fold.rated:
+                recorded = self._once(job, "recorded", partial(sampling.recorded, self.constraints, job.fold))
+                tested = score(space, distance, recorded, {})
             cell.values |= {"facets": list(space.facet_names), "columns": list(space.columns)}
-            cell.arrays = {f"outcomes.{name}": hits.astype(np.float32) for name, hits in test.outcomes.items()}
+            cell.values["drowned_by"] = drowning_facets(space, train.table, distance) if algorithm.is_baseline else []
+            cell.arrays = {f"outcomes.{name}": hits.astype(np.float32) for name, hits in tested.outcomes.items()}
             state = {name: np.asarray(value) for name, value in (distance.state() or {}).items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
         return cell

@@ -5,17 +5,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from simbench.base.errors import SimbenchError, located
 from simbench.base.hashing import digest
 from simbench.base.limits import MAX_CELLS
 from simbench.base.types import Indices
-from simbench.core.study import Study
+from simbench.core.study import Algorithm, Study
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset
+from simbench.data.rows import Rows
+from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.engine.cell import Job, Work
 from simbench.engine.encoding import encode_blocks
 from simbench.engine.fingerprint import Code
+from simbench.engine.overlap import Trained, models_of, refuse_overlap
 from simbench.engine.samplings import Sampling, draw_samplings
 from simbench.engine.scoring import GROUP_SCORES, Questions, questions_of
 from simbench.features.loading import data_hashes, inputs_of, load_dataset
@@ -65,24 +70,44 @@ class Plan:
         pipeline, started = self._started[key]
         return replace(pipeline, features=features) if blocks else pipeline, started
 
-    def fitted(self, name: str, train: Indices) -> tuple[Pipeline, Space]:
-        """A feature set, fitted on these rows."""
+    def fitted(self, name: str, train: Indices, table: Rows | None = None) -> tuple[Pipeline, Space]:
+        """A feature set, fitted on these rows: by default of the constraints."""
+        table = self.constraints if table is None else table
         with located(self.study.name):
             pipeline, started = self.started(name)
-            return pipeline.fit(started, self.dataset.ids, self.constraints, train, self.study.spec.seed)
+            pipeline, space = pipeline.fit(started, self.dataset.ids, table, train, self.study.spec.seed)
+        return pipeline, replace(space, guessing=self.study.spec.ties == "guess")
 
     def try_features(self) -> dict[str, Space]:
         """Fit each feature set on the smallest fold, so that what would fail every cell fails before any work."""
-        smallest = min((fold.train for sampling in self.samplings for fold in sampling.folds), key=len)
-        return {name: self.fitted(name, smallest)[1] for name in self.study.features}
+        folds = [fold for sampling in self.samplings for fold in sampling.folds]
+        fold = min(folds, key=lambda fold: len(fold.train) or np.inf)
+        return {name: self.fitted(name, fold.train, fold.table(self.constraints))[1] for name in self.study.features}
+
+    def priors(self, algorithm: Algorithm) -> list[Trained]:
+        """The saved models that an algorithm's learner or transforms are given."""
+        steps = [step for each in algorithm.candidates for step in self.study.features[each.features].transforms]
+        return models_of([*(each.learner for each in algorithm.candidates), *(step.plugin for step in steps)])
+
+    def check_priors(self) -> None:
+        """Refuse a model that was trained on what is tested, unless the spec calls that innocent."""
+        innocent = {(self.study.folder / name).resolve() for name in self.study.spec.innocent}
+        models = {model.path: model for algorithm in self.study.algorithms for model in self.priors(algorithm)}
+        for path in models.keys() - innocent:
+            tested = np.zeros(len(self.constraints.judged), dtype=bool)
+            for fold in (fold for sampling in self.samplings for fold in sampling.folds):
+                side = Side(fold.table(self.constraints), fold.test)
+                tested[side.ratings[1] if side.ratings else side.rows] = True
+            with located(self.study.name):
+                refuse_overlap(models[path], self.dataset, self.hashes["judgements"], tested)
 
     def cells(self) -> Iterator[tuple[Position, str, Job]]:
         """Each cell's place in the cube, its cache key and its job. A fold's cells come together, largest first."""
         algorithms, keys = self.study.algorithms, self._algorithm_keys()
         for s, sampling in enumerate(self.samplings):
-            for f, fold in enumerate(sampling.folds):
+            for f, whole in enumerate(sampling.sizes):
                 for z, label in reversed(list(enumerate(self.sizes))):
-                    size = label if label < len(fold.train) else None
+                    size = label if label < whole else None
                     rows = digest(sampling.hashes[f], sampling.design, size, size and sampling.nested)
                     for a, algorithm in enumerate(algorithms):
                         job = Job(a, s, f, size, label == self.sizes[-1], algorithm.timeout)
@@ -94,8 +119,9 @@ class Plan:
         for name in self.study.features:
             pipeline, started = self.started(name)
             features[name] = replace(pipeline, transforms=()), started
-        study = self.study
-        return Work(study.spec.seed, self.dataset.ids, self.constraints, features, self.samplings, study.algorithms)
+        spec, algorithms = self.study.spec, self.study.algorithms
+        guessing = spec.ties == "guess"
+        return Work(spec.seed, self.dataset.ids, self.constraints, features, self.samplings, algorithms, guessing)
 
     def _block_key(self, name: str) -> str:
         return digest(name, self.hashes[f"block {name}"], self.hashes.get(f"keys {name}"))
@@ -110,7 +136,8 @@ class Plan:
             )
             for name, each in self.study.features.items()
         }
-        shared = digest(self.code.kernel, self.hashes["judgements"], self.study.spec.seed)
+        spec = self.study.spec
+        shared = digest(self.code.kernel, self.hashes["judgements"], self.constraints.twins, spec.seed, spec.ties)
         keys = []
         for algorithm in self.study.algorithms:
             candidates = [(self.code.of(c.learner), features[c.features], c.weighting) for c in algorithm.candidates]
@@ -123,7 +150,7 @@ def make_plan(study: Study, executor: Any = None) -> Plan:
     dataset, spec = load_dataset(study, partial(encode_blocks, executor=executor)), study.spec
     with located(study.name):
         samplings = draw_samplings(study, dataset.constraints)
-        largest = max(len(fold.train) for sampling in samplings for fold in sampling.folds)
+        largest = max(size for sampling in samplings for size in sampling.sizes)
         sizes = sorted({largest if size == "all" else min(size, largest) for size in spec.sizes})
         plan = Plan(study, dataset, samplings, sizes)
         places = len(study.algorithms) * len(sizes) * len(samplings) * max(len(each.folds) for each in samplings)

@@ -50,6 +50,7 @@ def fill(
     """`progress` is told how many cells are done and how many there are: first after reading the cache."""
     if jobs is not None and jobs < 0:
         raise SimbenchError(f"jobs must be 0 or more, not {jobs}.")
+    plan.check_priors()
     cache = Cache(folder / "cache")
     keys, needed = {}, dict[str, Job]()
     for position, key, job in plan.cells():

@@ -7,7 +7,11 @@ import numpy as np
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance
-from simbench.data.space import Space
+from simbench.data.folds import counted
+from simbench.data.ratings import Ratings
+from simbench.data.rows import connected, crossed, distinct_pairs
+from simbench.data.side import Side
+from simbench.data.space import Outcomes, Space
 
 SCORES = ("accuracy", "weighted_accuracy", "tied", "n_constraints")
 GROUP_SCORES = {"ranking_accuracy": "ranking", "odd_one_out_accuracy": "odd_one_out"}
@@ -56,6 +60,8 @@ class Questions:
 
 def questions_of(constraints: Constraints) -> dict[str, Questions]:
     """The group scores that this data defines."""
+    if constraints.ratings is not None:
+        return {}
     defined = {*constraints.groups, *(() if constraints.raw is None else constraints.raw.groups)}
     return {name: Questions(constraints, grouping) for name, grouping in GROUP_SCORES.items() if grouping in defined}
 
@@ -68,26 +74,60 @@ class Scored:
     outcomes: dict[str, Array]
 
 
-def score(space: Space, distance: Distance, rows: Indices, questions: dict[str, Questions]) -> Scored:
-    """Score a distance on these rows of the constraints, which ascend."""
+def score(space: Space, distance: Distance, side: Side, questions: dict[str, Questions]) -> Scored:
+    """Score a distance on one side. What has nothing to count is NaN."""
+    space, rows = side.within(space)
     judged = space.judge(distance, rows)
     outcomes = {"accuracy": judged.satisfied}
     scores = {
-        "accuracy": judged.satisfied.mean(),
+        "accuracy": _mean(judged.satisfied, np.ones(len(rows))),
         "weighted_accuracy": _mean(judged.satisfied, space.constraints.weights[rows]),
-        "tied": judged.tied.mean(),
+        "tied": _mean(judged.tied, np.ones(len(rows))),
         "n_constraints": len(rows),
+        "n_pairs": len(counted(side.table, side.rows)) if isinstance(side.table, Ratings) else np.nan,
     }
     for name, kind in questions.items():
         chosen = kind.within(rows)
         members, starts = kind.rows(chosen)
         if kind.source is space.constraints:
-            bits = judged.bits[np.searchsorted(rows, members)]
+            places = np.searchsorted(rows, members)
+            own = replace(judged, bits=judged.bits[places], tied=judged.tied[places])
         else:
-            bits = replace(space, constraints=kind.source).judge(distance, members).bits
-        outcomes[name] = judged.share(np.bitwise_and.reduceat(bits, starts))
+            own = replace(space, constraints=kind.source).judge(distance, members)
+        outcomes[name] = _right(own, kind.source.triplets[members], starts)
         scores[name] = _mean(outcomes[name], kind.weights[chosen])
     return Scored({name: float(value) for name, value in scores.items()}, outcomes)
+
+
+def _right(outcomes: Outcomes, triplets: Indices, starts: Indices) -> Array:
+    """For each question, whose constraints begin at `starts`, the chance that all of them are satisfied."""
+    tied = (outcomes.tied == 1) & outcomes.guessing
+    if not tied.any():
+        return outcomes.share(np.bitwise_and.reduceat(outcomes.bits, starts))
+    every_draw = np.packbits(np.ones(outcomes.draws, dtype=bool))
+    unviolated = outcomes.share(np.bitwise_and.reduceat(np.where(tied[:, None], every_draw, outcomes.bits), starts))
+    question = np.searchsorted(starts, np.flatnonzero(tied), side="right") - 1
+    return unviolated * _guessed(triplets[tied], question, len(starts))
+
+
+def _guessed(triplets: Indices, question: Indices, questions: int) -> Array:
+    """The chance that a random order of each question's tied pairs satisfies these constraints between them.
+
+    Pairs that tie with each other fall into layers, by how many must come before them. Of their n! orders, the product
+    of the layers' factorials are right: 1/2 for one tie, and 1/3 where all three pairs of a triple tie.
+    """
+    from scipy.special import gammaln
+
+    nodes = crossed(np.tile(question, 2), distinct_pairs(triplets)[2].ravel())
+    (near, far), count = nodes.reshape(2, -1), nodes.max() + 1
+    owner = np.zeros(count, dtype=np.int64)
+    owner[near] = owner[far] = question
+    together = connected(near, far, count)
+    logarithm = np.zeros(questions)
+    for sign, groups in ((1, crossed(together, np.bincount(far, minlength=count))), (-1, together)):
+        sizes = np.bincount(groups)[groups]
+        logarithm += sign * np.bincount(owner, gammaln(sizes + 1) / sizes, questions)
+    return np.exp(logarithm)
 
 
 def _mean(values: Array, weights: Array) -> float:

@@ -1,47 +1,88 @@
-"""Fitting one algorithm on given rows, with its tuning."""
+"""Fitting one algorithm on one side of a fold, with its tuning."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from simbench.base.errors import describe
 from simbench.base.hashing import seed_from
 from simbench.base.types import Array, Indices
 from simbench.core.spec import Weighting
 from simbench.core.study import Algorithm, Candidate
-from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance, as_distance
+from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.data.training import Training
 
 
-def loss_weights(constraints: Constraints, rows: Indices, weighting: Weighting | None) -> Array:
-    weighting = weighting or ("sqrt" if constraints.votes else "full")
-    weights = constraints.weights[rows]
-    return {"none": np.ones_like, "sqrt": np.sqrt, "full": np.asarray}[weighting](weights)  # type: ignore[operator]
+class Fit(NamedTuple):
+    """`choice` is the candidate's place. `left_out` says which others raised, and what."""
+
+    choice: int
+    distance: Distance
+    left_out: str
 
 
-def fit_algorithm(
-    algorithm: Algorithm, spaces: Mapping[str, Space], rows: Indices, inner: str, seed: int
-) -> tuple[int, Distance]:
-    """Choose among the algorithm's candidates on inner folds, and fit that one on all the rows.
+class _SideTraining(Training):
+    """A side's constraints, which are not derived from ratings unless the learner looks at them."""
 
-    Every fit's seed comes from the spec's seed and its training rows alone, so algorithms that are compared share
-    their random numbers, and nothing else in the spec can change them.
+    def __init__(self, side: Side, space: Space, weighting: Weighting | None, inner: str, seed: int) -> None:
+        self._side, self._features, self._weighting = side, space, weighting
+        self._describe(space, inner, seed)
+
+    @cached_property
+    def _space(self) -> Space:  # type: ignore[override]
+        return self._side.within(self._features)[0]
+
+    @cached_property
+    def _rows(self) -> Indices:  # type: ignore[override]
+        return self._side.constrained[1]
+
+    @cached_property
+    def weights(self) -> Array:  # type: ignore[override]
+        constraints, rows = self._side.constrained
+        weighting = self._weighting or ("sqrt" if constraints.votes else "full")
+        weights = constraints.weights[rows]
+        return np.ones_like(weights) if weighting == "none" else np.sqrt(weights) if weighting == "sqrt" else weights
+
+
+def fit_algorithm(algorithm: Algorithm, spaces: Mapping[str, Space], side: Side, inner: str, seed: int) -> Fit:
+    """Choose among the algorithm's candidates on inner folds, and fit that one on the whole side.
+
+    A candidate that raises is left out, unless it is the last. Every fit's seed comes from the spec's seed and its
+    training rows alone, so algorithms that are compared share their random numbers.
     """
 
-    def training(candidate: Candidate, own: Indices) -> Training:
-        space = spaces[candidate.features]
-        return Training(space, own, loss_weights(space.constraints, own, candidate.weighting), inner, seed)
+    def training(candidate: Candidate) -> Training:
+        return _SideTraining(side, spaces[candidate.features], candidate.weighting, inner, seed)
 
-    def fit(candidate: Candidate, own: Indices) -> Distance:
-        rng = np.random.default_rng(seed_from(seed, "fit", own))
-        return as_distance(candidate.learner(training(candidate, own), rng))
+    def fit(candidate: Candidate, train: Training, rows: Indices) -> Distance:
+        return as_distance(candidate.learner(train, np.random.default_rng(seed_from(seed, "fit", rows))))
 
-    candidates = algorithm.candidates
-    satisfied = np.zeros(len(candidates))
-    for fold in training(candidates[0], rows).inner_folds() if len(candidates) > 1 else ():
-        for index, candidate in enumerate(candidates):
-            distance = fit(candidate, rows[fold.train])
-            satisfied[index] += spaces[candidate.features].judge(distance, rows[fold.test]).satisfied.sum()
-    best = int(satisfied.argmax())
-    return best, fit(candidates[best], rows)
+    candidates, faults = algorithm.candidates, dict[int, str]()
+    folds = training(candidates[0]).inner_folds() if len(candidates) > 1 else []
+    merit = np.zeros(len(candidates))
+    for index, candidate in enumerate(candidates) if folds else ():
+        train, rows = training(candidate), side.constrained[1]
+        try:
+            for fold in folds:
+                distance = fit(candidate, train.subset(fold.train), rows[fold.train])
+                merit[index] += train.subset(fold.test).score(distance) * len(fold.test)
+        except Exception as error:
+            merit[index], faults[index] = -np.inf, describe(error)
+            if len(faults) == len(candidates):
+                raise
+    *better, last = (int(index) for index in np.argsort(-merit.round(6), kind="stable") if index not in faults)
+
+    def final(index: int) -> Fit:
+        distance = fit(candidates[index], training(candidates[index]), side.rows)
+        return Fit(index, distance, "; ".join(f"{candidates[k].choice}: {why}" for k, why in sorted(faults.items())))
+
+    for index in better:
+        try:
+            return final(index)
+        except Exception as error:
+            faults[index] = describe(error)
+    return final(last)

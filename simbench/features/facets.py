@@ -9,9 +9,9 @@ import numpy as np
 from simbench.base.errors import SimbenchError, located
 from simbench.base.types import Array, Indices
 from simbench.core.study import Step
-from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block
 from simbench.data.pairs import PairFunction, Pairs, squared_differences
+from simbench.data.rows import Rows
 from simbench.features.transforms import Choice, choose, gather
 
 
@@ -60,7 +60,7 @@ def lay_out(
 
 
 def bind_facets(
-    parts: Sequence[Part], vectors: Array, columns: list[str], constraints: Constraints, train: Indices
+    parts: Sequence[Part], vectors: Array, columns: list[str], table: Rows, train: Indices
 ) -> tuple[PairFunction, list[str]]:
     """The facets and their names. Those with `scale` are divided by their mean over the training pairs."""
     if not parts:
@@ -77,7 +77,7 @@ def bind_facets(
         scaled += [part.step.scale] * width
     facets = Facets(parts, np.ones(len(names)))
     if any(scaled):
-        left, right, position = constraints.pairs
+        left, right, position = table.pairs
         compared = np.unique(position[:, train])
         chunks = np.array_split(compared, -(-len(compared) // 10_000))
         mean = sum(Pairs(vectors, left[rows], right[rows]).map(facets).sum(axis=0) for rows in chunks) / len(compared)

@@ -17,6 +17,7 @@ from simbench.data.dataset import Block, Dataset, Frames
 from simbench.data.stimuli import Stimuli
 from simbench.features.sources import offered_blocks
 from simbench.features.transforms import Blocks, check_blocks, named
+from simbench.features.twins import find_twins
 
 Encode = Callable[[Encoder, Stimuli, Sequence[str], Sequence[str]], Blocks]  # given the blocks' names and the ids
 
@@ -34,6 +35,8 @@ def data_hashes(dataset: Dataset) -> dict[str, str]:
 def _content(constraints: Constraints | None) -> Any:
     if constraints is None:
         return None
+    if (ratings := constraints.ratings) is not None:
+        return ratings.members, ratings.distances, ratings.person, ratings.groups, ratings.sample, ratings.seed
     return constraints.triplets, constraints.weights, constraints.groups, constraints.votes, _content(constraints.raw)
 
 
@@ -48,14 +51,23 @@ def load_dataset(study: Study, encode: Encode) -> Dataset:
     with located(study.name):
         if not isinstance(dataset, Dataset):
             raise SimbenchError(f"dataset: {study.dataset.name} must return a simbench.Dataset, not {type(dataset)}.")
-        dataset = _with_used_blocks(study, dataset, encode)
+        supplied, dataset = dataset, _with_used_blocks(study, dataset, encode)
+        own = {name: block for name, block in dataset.loaded().items() if name not in dataset.encoded}
+        if (twins := find_twins(supplied, own)) is not None:
+            dataset = replace(dataset, constraints=dataset.constraints.replace(twins=twins))
         if dataset.drop_incomplete:
             dataset = _complete_only(dataset)
-        if not 0 < len(dataset.constraints) <= MAX_CONSTRAINTS:
-            raise SimbenchError(
-                f"dataset: it gives {len(dataset.constraints):,} constraints, and needs 1 to {MAX_CONSTRAINTS:,}."
-            )
+        _check_count(dataset.constraints)
     return dataset
+
+
+def _check_count(constraints: Constraints) -> None:
+    ratings = constraints.ratings
+    if ratings is not None and len(ratings) and np.ptp(ratings.distances) == 0:
+        raise SimbenchError("dataset: all ratings are equal, so they say nothing.")
+    if not 0 < (count := len(constraints.judged)) <= MAX_CONSTRAINTS:
+        what = "constraints" if ratings is None else "ratings"
+        raise SimbenchError(f"dataset: it gives {count:,} {what}, and needs 1 to {MAX_CONSTRAINTS:,}.")
 
 
 def _with_used_blocks(study: Study, dataset: Dataset, encode: Encode) -> Dataset:
@@ -105,18 +117,18 @@ def _complete_only(dataset: Dataset) -> Dataset:
     keep = ~np.any([incomplete(block) for block in loaded.values()], axis=0)
     if keep.all():
         return dataset
-    rows, position = np.flatnonzero(keep), np.cumsum(keep) - 1
-
-    def kept(constraints: Constraints) -> Constraints:
-        part = constraints.take(keep[constraints.triplets].all(axis=1))
-        return part.replace(triplets=position[part.triplets], raw=None if part.raw is None else kept(part.raw))
+    rows = np.flatnonzero(keep)
 
     def some(values: Sequence[Any]) -> list[Any]:
         return [values[row] for row in rows.tolist()]
 
-    constraints = kept(dataset.constraints)
+    constraints = dataset.constraints.among(keep)
+    if (twins := dataset.constraints.twins) is not None:
+        _, first, position = np.unique(twins[rows], return_index=True, return_inverse=True)
+        constraints = constraints.replace(twins=first[position])
     constraints.counts["items dropped for a missing feature"] = len(keep) - len(rows)
-    constraints.counts["constraints dropped with those items"] = len(dataset.constraints) - len(constraints)
+    what = "constraints" if constraints.ratings is None else "ratings"
+    constraints.counts[f"{what} dropped with those items"] = len(dataset.constraints.judged) - len(constraints.judged)
     blocks: Blocks = {
         name: Frames(some(block.values), block.columns, None if block.keys is None else block.keys[rows])
         if isinstance(block, Frames)

@@ -15,6 +15,7 @@ from simbench.core.study import NO_FEATURES, FeatureSet, Step
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block, Frames
 from simbench.data.pairs import PairFunction, squared_differences
+from simbench.data.rows import Rows
 from simbench.data.space import Space
 from simbench.features.facets import bind_facets, lay_out
 from simbench.features.transforms import Blocks, MissingValue, apply
@@ -57,15 +58,20 @@ class Pipeline:
         return Pipeline(features, inputs)._fitted(features.per_item, blocks, ids, None, seed)
 
     def fit(
-        self, started: Blocks, ids: Sequence[str], constraints: Constraints, train: Indices, seed: int
+        self, started: Blocks, ids: Sequence[str], table: Rows, train: Indices, seed: int
     ) -> tuple["Pipeline", Space]:
-        """Fit the other transforms and the facets' scaling on these constraints' items, and apply them to all."""
-        pipeline, blocks = self._fitted(self.features.per_fold, started, ids, constraints.items(train), seed)
+        """Fit the other transforms and the facets' scaling on the items of these rows, and apply them to all.
+
+        Where nothing is trained on, they see the items of all rows.
+        """
+        train = train if len(train) else np.arange(len(table))
+        pipeline, blocks = self._fitted(self.features.per_fold, started, ids, table.items(train), seed)
         vectors, columns, parts = lay_out(blocks, self.features.facets, ids)
-        facets, facet_names = bind_facets(parts, vectors, columns, constraints, train)
+        facets, facet_names = bind_facets(parts, vectors, columns, table, train)
         made = [column for block in blocks.values() for column in block.columns]
         pipeline = replace(pipeline, transformed_columns=made, columns=columns, facets=facets, facet_names=facet_names)
         steps = [step.plugin.name for step in self.features.transforms]
+        constraints = table if isinstance(table, Constraints) else Constraints([])  # `Side.within` derives them
         return pipeline, Space(vectors, constraints, facets, columns, facet_names, steps)
 
     def transformed(self, blocks: Blocks) -> dict[str, Block]:

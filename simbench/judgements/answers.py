@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simbench.data.constraints import Constraints
+from simbench.data.ordering import require_room
 from simbench.judgements import graph
-from simbench.judgements.building import Groups, amounts, assemble, item_rows, require_room
+from simbench.judgements.building import Groups, amounts, assemble, item_rows
 
 # For the odd item in each place of a triple: the other two, then the odd one.
 ODD_LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]])

@@ -1,8 +1,8 @@
 """Constraints that follow from ratings of pairs, or from classes of items.
 
 These grow with the cube of the number of items. Where there are more than `sample`, that many are drawn, uniformly and
-by `seed`. `within` names the grouping, such as the participant, inside which judgements are compared; only groupings
-that are constant inside it reach the constraints.
+by `seed`. `within` names the grouping, such as the participant, inside which judgements are compared. A constraint
+whose judgements differ in another grouping has the value `(several)` there.
 """
 
 from typing import Literal
@@ -12,21 +12,14 @@ from numpy.typing import ArrayLike
 
 from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Array, Indices, Mask
-from simbench.data.constraints import Constraints, codes
-from simbench.judgements.building import (
-    Groups,
-    assemble,
-    coded,
-    enumerated,
-    item_rows,
-    ordered_pairs,
-    require_room,
-    runs,
-)
+from simbench.data.constraints import Constraints
+from simbench.data.ordering import SAMPLE_ADVICE, enumerated, runs
+from simbench.data.ratings import RatedConstraints, Ratings, carried
+from simbench.data.rows import codes
+from simbench.judgements.building import Groups, coded, item_rows
 
 Higher = Literal["similar", "different"]
 LABEL_SAMPLE = 100_000
-ADVICE = "Set `sample` to the number of constraints to draw, such as 100000."
 
 
 def ratings(
@@ -39,51 +32,63 @@ def ratings(
     sample: int | None = None,
     seed: int = 0,
 ) -> Constraints:
-    """A constraint for every two rated pairs that share an item and differ. Repeated ratings count as their mean."""
+    """A constraint for every two rated pairs that share an item and differ. Repeated ratings count as their mean.
+
+    The result keeps the `ratings`, and derives its constraints only when they are asked for.
+    """
     pairs, distances = item_rows(pairs, 2), _distances(values, higher)
     if distances.shape != (len(pairs),) or not np.isfinite(distances).all():
         raise SimbenchError(f"ratings must be {len(pairs)} finite numbers: one per pair.")
-    unit, groups = _units(groups, within, len(pairs))
-    base = int(pairs.max(initial=0)) + 1
-    keys = codes(unit * base + pairs.min(axis=1)) * base + pairs.max(axis=1)
-    _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
-    # Averaging the differences keeps the mean of equal ratings exact, and so keeps ties.
-    means = distances[first] + np.bincount(pair, distances - distances[first][pair]) / np.bincount(pair)
-    source, anchor, other = np.tile(first, 2), pairs[first].T.ravel(), pairs[first].T[::-1].ravel()
-    near, far, total = ordered_pairs(unit[source] * base + anchor, np.tile(means, 2), sample, seed, ADVICE)
-    counts = {"judgements": len(pairs), "repeated ratings averaged": len(pairs) - len(first)}
-    triplets = np.column_stack([anchor[near], other[near], other[far]])
-    return assemble(triplets, source[near], groups, len(pairs), derived=True, counts=_counts(counts, total, len(near)))
+    person = _people(groups, within, len(pairs))
+    rated = Ratings(pairs, distances, person, *coded(groups, len(pairs)), sample=sample, seed=seed)
+    return RatedConstraints(rated, {"judgements": len(pairs)})
 
 
-def matrix(values: ArrayLike, *, higher: Higher, sample: int | None = None, seed: int = 0) -> Constraints:
-    """Constraints from a square matrix, in which row i holds anchor i's values.
+def matrix(
+    values: ArrayLike,
+    *,
+    higher: Higher,
+    items: ArrayLike | None = None,
+    groups: Groups = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> Constraints:
+    """As `ratings`, from a square matrix in which row i holds anchor i's values, or from a stack of one per person.
 
     The diagonal is ignored. A triangle of only zeros or NaN, or of one repeated filler, mirrors the other one.
     Any other NaN takes the value opposite, or leaves its pair unrated.
+
+    items: the item of each row; by default 0, 1, 2, ...
+    groups: one value for each matrix of the stack. By default they are numbered as `participant`.
     """
-    distances = _distances(values, higher)
-    if distances.ndim != 2 or distances.shape[0] != distances.shape[1]:
-        raise SimbenchError(f"a matrix must be square, not {' × '.join(map(str, distances.shape))}.")
+    stack = _distances(values, higher)
+    if stack.ndim not in (2, 3) or stack.shape[-1] != stack.shape[-2]:
+        raise SimbenchError(f"a matrix must be square, not {' × '.join(map(str, stack.shape))}.")
+    stack = stack[None] if stack.ndim == 2 else stack
+    given = sum(_mirror(square) for square in stack)
+    rated, above = ~np.isnan(stack), ~np.tri(stack.shape[1], dtype=bool)
+    directed = bool(((stack != stack.transpose(0, 2, 1)) & rated).any())
+    kept = rated if directed else rated & above
+    person, *ends = np.nonzero(kept)
+    pairs = np.column_stack(ends) if items is None else np.asarray(items, dtype=np.int64)[np.column_stack(ends)]
+    numbers, levels = coded(groups, len(stack))
+    numbers = {"participant": np.arange(len(stack))} | numbers if len(stack) > 1 else numbers
+    numbers = {name: own[person] for name, own in numbers.items()}
+    person = codes(numbers["participant"]) if len(stack) > 1 else person
+    counts = {"judgements": given, "pairs without a value": int((above & ~rated).sum())}
+    made = Ratings(pairs, stack[kept], person, numbers, levels, directed=directed, sample=sample, seed=seed)
+    return RatedConstraints(made, {name: count for name, count in counts.items() if count})
+
+
+def _mirror(distances: Array) -> int:
+    """Fill a matrix's blanks from the other side, in place, and count the values that it had."""
     np.fill_diagonal(distances, np.nan)
     below = np.tri(len(distances), k=-1, dtype=bool)
-    blank = [triangle for triangle in (below, below.T) if _is_filler(distances[triangle])]
-    if blank:
+    if blank := [triangle for triangle in (below, below.T) if _is_filler(distances[triangle])]:
         distances[min(blank, key=lambda triangle: np.count_nonzero(np.nan_to_num(distances[triangle])))] = np.nan
-    given = int((~np.isnan(distances)).sum())
-    np.copyto(distances, distances.T, where=np.isnan(distances))
-    rated = ~np.isnan(distances)
-    if sample is None:
-        implied = 0
-        for row, held in zip(distances, rated, strict=True):
-            ties = np.unique(row[held], return_counts=True)[1]
-            implied += (ties.sum() ** 2 - (ties**2).sum()) // 2
-            require_room(implied, ADVICE)
-    anchor, other = np.nonzero(rated)
-    near, far, total = ordered_pairs(anchor, distances[rated], sample, seed, ADVICE)
-    counts = {"judgements": given, "pairs without a value": int((~rated[below]).sum())}
-    triplets = np.column_stack([anchor[near], other[near], other[far]])
-    return Constraints(triplets, derived=True, counts=_counts(counts, total, len(near)))
+    missing = np.isnan(distances)
+    np.copyto(distances, distances.T, where=missing)
+    return int(missing.size - missing.sum())
 
 
 def labels(
@@ -106,7 +111,7 @@ def labels(
     levels = [codes(level) for level in np.atleast_2d(np.asarray(classes).T)]
     n = len(levels[0])
     items = item_rows(np.reshape(np.arange(n) if items is None else items, (-1, 1)), 1)[:, 0]
-    unit, groups = _units(groups, within, n)
+    unit = _people(groups, within, n)
     if len(items) != n or len(np.unique(unit * (items.max(initial=0) + 1) + items)) != n:
         raise SimbenchError("labels need exactly one class for each item.")
     keys = np.stack([unit, *levels, items])
@@ -119,15 +124,18 @@ def labels(
         positions, total = _by_prototype(ranges, np.asarray(prototypes, dtype=bool)[order], sample, seed)
     else:
         raise SimbenchError("prototypes must be true or false for each item.")
-    counts = _counts({"judgements": n, "classes": len(np.unique(ranges[-2, 0]))}, total, len(positions))
-    return assemble(items[order[positions]], order[positions[:, 0]], groups, n, derived=True, counts=counts)
+    counts = {"judgements": n, "classes": len(np.unique(ranges[-2, 0]))}
+    if len(positions) < total:
+        counts |= {"constraints implied": total, "constraints drawn from those": len(positions)}
+    numbers, names = carried(*coded(groups, n), order[positions].T)
+    return Constraints(items[order[positions]], groups=numbers, levels=names, derived=True, counts=counts)
 
 
 def _by_class(ranges: Indices, sample: int | None, seed: int) -> tuple[Indices, int]:
     """At each depth, near is in the anchor's class but not in its subclass, and far is outside that class."""
     sizes = ranges[:, 1] - ranges[:, 0]
     nears, fars = sizes[1:-1] - sizes[2:], sizes[0] - sizes[1:-1]
-    run, place = enumerated((nears * fars).ravel(), sample, seed, ADVICE)
+    run, place = enumerated((nears * fars).ravel(), sample, seed, SAMPLE_ADVICE)
     depth, anchor = np.unravel_index(run, nears.shape)
     near, far = np.divmod(place, fars[depth, anchor])
     near, far = near + ranges[depth + 1, 0, anchor], far + ranges[0, 0, anchor]
@@ -142,7 +150,7 @@ def _by_prototype(ranges: Indices, marked: Mask, sample: int | None, seed: int) 
     if (after - own != 1).any():
         raise SimbenchError("each class needs exactly one prototype.")
     sizes = np.where(marked, 0, last - first - 1)
-    anchor, place = enumerated(sizes, sample, seed, ADVICE)
+    anchor, place = enumerated(sizes, sample, seed, SAMPLE_ADVICE)
     far = first[anchor] + place
     far += far >= own[anchor]
     return np.column_stack([anchor, prototypes[own[anchor]], prototypes[far]]), int(sizes.sum())
@@ -159,17 +167,11 @@ def _is_filler(triangle: Array) -> bool:
     return not held.any() or (len(held) == len(triangle) > 3 and bool((held == held[0]).all()))
 
 
-def _units(groups: Groups, within: str | None, judgements: int) -> tuple[Indices, Groups]:
-    """Each judgement's unit of comparison, and the groupings that are constant inside every unit."""
+def _people(groups: Groups, within: str | None, judgements: int) -> Indices:
+    """Each judgement's unit of comparison."""
     if within is None:
-        return np.zeros(judgements, dtype=np.int64), None
+        return np.zeros(judgements, dtype=np.int64)
     if not groups or within not in groups:
         raise SimbenchError(unknown("grouping", within, groups or ()))
-    numbers = dict(zip(groups, coded(groups, judgements)[0].values(), strict=True))
-    _, first, unit = np.unique(numbers[within], return_index=True, return_inverse=True)
-    return unit, {name: groups[name] for name, values in numbers.items() if (values[first][unit] == values).all()}
-
-
-def _counts(counts: dict[str, int], total: int, made: int) -> dict[str, int]:
-    sampled = {"constraints implied": total, "constraints drawn from those": made} if made < total else {}
-    return {name: count for name, count in counts.items() if count} | sampled
+    (numbers,) = coded({within: groups[within]}, judgements)[0].values()
+    return codes(numbers)

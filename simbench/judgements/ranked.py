@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from simbench.base.errors import SimbenchError
 from simbench.base.types import Indices, Mask
 from simbench.data.constraints import Constraints
+from simbench.data.ordering import ordered_pairs
 from simbench.judgements.answers import ODD_LAST
-from simbench.judgements.building import Groups, amounts, assemble, item_rows, ordered_pairs
+from simbench.judgements.building import Groups, amounts, assemble, item_rows
 
 Lists = Sequence[Sequence[int]] | Sequence[Indices] | Indices
 

@@ -7,7 +7,10 @@ import numpy as np
 
 from simbench.base.errors import SimbenchError, located, unknown
 from simbench.core.study import SpecSource, Study, load_study
+from simbench.data.pairs import Pairs
+from simbench.data.side import Side
 from simbench.engine.encoding import encode_blocks
+from simbench.engine.overlap import seen_in
 from simbench.engine.plan import Plan, make_plan
 from simbench.engine.tuning import fit_algorithm
 from simbench.features.loading import inputs_of, load_dataset
@@ -32,21 +35,25 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
     chosen = study.algorithms[0]
     # The data and the inner folds are the benchmark's own, also where items are dropped or participants held out.
     plan = make_plan(study) if study.samplers else Plan(study, load_dataset(study, encode_blocks))
-    inner = plan.samplings[0].design.inner if plan.samplings else plan.constraints.safe_grouping
-    rows = np.arange(len(plan.constraints))
-    fitted = {name: plan.fitted(name, rows) for name in dict.fromkeys(each.features for each in chosen.candidates)}
+    trained = [sampling.design.inner for sampling in plan.samplings if any(sampling.sizes)]
+    inner = next(iter(trained), "pair" if plan.constraints.derived else "question")
+    side = Side.to_learn(plan.constraints.judged, np.arange(len(plan.constraints.judged)))
+    names = dict.fromkeys(each.features for each in chosen.candidates)
+    fitted = {name: plan.fitted(name, side.rows, side.table) for name in names}
     with located(f"{study.name}: {chosen.label}"):
         if not all(each.learner.traits.runs_bare or fitted[each.features][0].inputs for each in chosen.candidates):
             raise SimbenchError("it needs features, and this data has none.")
         spaces = {name: space for name, (_, space) in fitted.items()}
-        choice, distance = fit_algorithm(chosen, spaces, rows, inner, study.spec.seed)
+        choice, distance, left_out = fit_algorithm(chosen, spaces, side, inner, study.spec.seed)
         candidate = chosen.candidates[choice]
         pipeline, space = fitted[candidate.features]
-        space.judge(distance, rows[:1000])  # a distance that gives NaN is no model
+        left, right = side.table.members[:1000, :2].T
+        distance.measure(Pairs(space.vectors, left, right, space.facets))  # a distance that gives NaN is no model
     origin = {
         "spec": study.spec.model_dump(mode="json", exclude_none=True, fallback=repr),
         "learner": candidate.learner.written(),
         "converged": bool(distance.converged),
+        "left_out": left_out,
         "data_hashes": plan.hashes,
         "kernel_hash": plan.code.kernel,
         "versions": plan.code.versions,
@@ -61,6 +68,7 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
         labels={name: list(map(str, texts)) for name, texts in plan.dataset.labels.items()},
         known=space.vectors,
         origin=origin,
+        seen=seen_in(plan.dataset, plan.priors(chosen)),
         encoders=Encoders.of(plan.dataset, pipeline.inputs, study.folder),
         sample={name: _first(block) for name, block in inputs_of(pipeline.features, plan.dataset).items()},
     )

@@ -8,7 +8,9 @@ import pandas as pd
 import xarray as xr
 
 from simbench.base.errors import SimbenchError, located
+from simbench.base.types import Indices
 from simbench.core.study import SpecSource, load_study
+from simbench.data.side import Side
 from simbench.engine.cell import Cell
 from simbench.engine.plan import make_plan
 from simbench.engine.run import fill, output_folder
@@ -34,26 +36,29 @@ def listeners(
     """
     study = pick(load_study(spec), algorithm)
     chosen, plan = study.algorithms[0], make_plan(study)
+    sampling = plan.samplings[0]
+    table = sampling.folds[0].table(plan.constraints)
     with located(study.name):
-        by = plan.constraints.grouping_named(by)
-    codes, member = np.unique(plan.constraints.groups[by], return_inverse=True)
+        by = table.grouping_named(by)
+    codes = np.unique(table.groups[by])
     if not 2 <= len(codes) <= MAX_GROUPS:
         raise SimbenchError(f"{study.name}: {by} has {len(codes):,} values, and needs 2 to {MAX_GROUPS}.")
-    names, folds = [plan.constraints.level(by, code) for code in codes], plan.samplings[0].folds
+    names = [table.level(by, code) for code in codes]
 
     algorithms = [*(replace(chosen, only=(by, int(code))) for code in codes), chosen]
     study = replace(study, algorithms=algorithms)
-    plan = replace(plan, study=study, samplings=plan.samplings[:1], sizes=[len(plan.constraints)])
+    plan = replace(plan, study=study, samplings=[sampling], sizes=[max(sampling.sizes)])
     cells = fill(plan, output_folder(study, out), jobs=jobs)
 
-    tested = np.array([np.bincount(member[fold.test], minlength=len(names)) for fold in folds]).T
+    members = [_members(sampling.recorded(plan.constraints, f), by, names) for f in range(len(sampling.folds))]
+    tested = np.array([np.bincount(member, minlength=len(names) + 1)[:-1] for member in members]).T
     hits = np.full((len(algorithms), *tested.shape), np.nan)
     by_fold: list[list[dict[str, float]]] = [[] for _ in algorithms]
     for (g, _, f, _), cell in cells.items():
         if cell.error:
             raise SimbenchError(f"{study.name}: {chosen.label} on {[*names, EVERYONE][g]}: {cell.error}")
         if cell.values:
-            hits[g, :, f] = np.bincount(member[folds[f].test], cell.arrays["outcomes.accuracy"], len(names))
+            hits[g, :, f] = np.bincount(members[f], cell.arrays["outcomes.accuracy"], len(names) + 1)[:-1]
             by_fold[g].append(_named_weights(cell))
     weights = pd.DataFrame([pd.DataFrame(own).fillna(0).mean() for own in by_fold])
     weights = weights.fillna(0).where(weights.notna().any(axis=1), axis=0)
@@ -65,8 +70,16 @@ def listeners(
             "correlation": (("trained_on", "tested_on"), weights.T.corr().to_numpy()[:, :-1]),
         },
         {"trained_on": [*names, EVERYONE], "tested_on": names, "facet": list(weights.columns)},
-        {"algorithm": chosen.label, "by": by, "sampling": plan.samplings[0].name},
+        {"algorithm": chosen.label, "by": by, "sampling": sampling.name},
     )
+
+
+def _members(side: Side, by: str, names: list[str]) -> Indices:
+    """Each constraint's place among the names, or one past them if its ratings are from several groups."""
+    constraints, rows = side.constrained
+    codes, member = np.unique(constraints.groups[by][rows], return_inverse=True)
+    places = {name: place for place, name in enumerate(names)}
+    return np.array([places.get(constraints.level(by, code), len(names)) for code in codes], dtype=int)[member]
 
 
 def _named_weights(cell: Cell) -> dict[str, float]:

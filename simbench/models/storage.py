@@ -33,6 +33,7 @@ class Stored:
     """All that a model's file holds.
 
     known: the vectors of the items that `ids` names.
+    seen: hashes of the judgements that it was trained on, by which a run refuses it as a prior for those.
     origin: what made it: the spec, the learner's options, the data's hashes, versions, and whether it converged.
     """
 
@@ -46,6 +47,7 @@ class Stored:
     known: Array
     origin: Mapping[str, Any]
     encoders: Encoders
+    seen: np.ndarray
 
     def to_bytes(self) -> bytes:
         pipeline = self.pipeline
@@ -55,7 +57,7 @@ class Stored:
         about["encoders"] = self.encoders.written()
         about["transforms"] = [_written(step) for step in pipeline.features.transforms]
         about["facets"], about["fitted"] = [], []
-        arrays: dict[str, Any] = {"known": self.known}
+        arrays: dict[str, Any] = {"known": self.known, "seen": self.seen}
         if isinstance(pipeline.facets, Facets):
             about["facets"] = [_written(part.step) | {"positions": part.columns} for part in pipeline.facets.parts]
             arrays["divisors"] = pipeline.facets.divisors
@@ -83,6 +85,7 @@ class Stored:
                 **{name: about[name] for name in PIPELINE_FIELDS},
             )
             own = {name: about[name] for name in OWN_FIELDS}
+            own["seen"] = arrays.get("seen", np.empty((0, 2), dtype=np.uint64))
             own["encoders"] = Encoders(
                 **about.get("encoders", {}), code=None if code is None else Path(code).absolute()
             )

@@ -5,58 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simbench.analysis.notes import counted, listed, reach
-from simbench.analysis.results import Results
 from simbench.analysis.standing import Standing
 from simbench.report.charts.style import GREY, ticks
 from simbench.report.view import View
 
 MOST_ROWS = 15
 MOST_IN_MATRIX = 20
-
-
-def finding(results: Results, standings: list[Standing]) -> tuple[str, list[str]]:
-    """A headline for the first sampling that has scores, and the sentences that qualify it."""
-    found = next((each for each in standings if each.best), standings[0])
-    if found.best is None:
-        return f"No algorithm has a score in every fold of sampling “{found.sampling}”.", []
-
-    def under(each: Standing) -> str:
-        return f"{'the leaking ' * reach(results, each.sampling).leaks}sampling “{each.sampling}”"
-
-    score = found.score
-    top, others = found.board.loc[found.best], list(found.board["mean"].dropna().index[1:])
-    verb = "scores best, with" if others else "has"
-    if others and np.isclose(top["mean"], found.board["mean"][others[0]]):
-        verb = "shares the best score,"
-    headline = f"{found.best} {verb} {score.phrase(top['mean'])}."
-    interval = (
-        f" (95% interval {score.number(top['low'])} to {score.text(top['high'])})" if pd.notna(top["low"]) else ""
-    )
-    sentences = [f"That is on test data under {under(found)}{interval}."]
-    if found.baseline == found.best and others:
-        sentences.append("It is a baseline: no other algorithm does better.")
-    elif (lead := found.versus(found.best, found.baseline)) is not None:
-        verdict = "a significant lead" if lead["significant"] else "a lead that could be chance"
-        sentences.append(f"It is {score.gap(lead['difference'])} ahead of the baseline {found.baseline}, {verdict}.")
-    rivals = [label for label in others if label != found.baseline]
-    close = [label for label in rivals if (pair := found.versus(found.best, label)) is None or not pair["significant"]]
-    if close:
-        sentences.append(f"The data cannot tell it apart from {listed(close)}.")
-    elif rivals:
-        sentences.append(f"It is significantly ahead of {listed(rivals)}.")
-    if other := next((each for each in standings if each.best not in (None, found.best)), None):
-        first = score.text(other.board["mean"].iloc[0])
-        sentences.append(f"Under {under(other)}, {other.best} comes first instead, with {first}.")
-    if human := found.ceiling:
-        sentences.append(
-            f"The human ceiling is {score.text(human.lower)}: how often other people predict an answer, measured on "
-            f"{counted(human.answers, 'answer')} to "
-            f"{counted(human.questions, 'repeated question')} ({100 * human.share:.3g}% of all answers)."
-        )
-        if human.answers < 10 * human.questions:
-            sentences.append("With so few answers to each question, a good model can exceed that.")
-    return headline, sentences
 
 
 def limits(view: View) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from simbench.analysis.claim import claim, reversed_note
 from simbench.analysis.merging import sources
 from simbench.analysis.notes import cautions, failures
 from simbench.analysis.results import Source
@@ -20,19 +21,19 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
     view = View(cube, metric)
     results = view.results
     boards = [answer.board(view, name) for name in view.samplings]
+    lacking = [f"There are no intervals or models: {results.lacks}"] if results.lacks else []
     write_page(
         "study.html",
         path,
         title=view.cube.attrs["title"],
         cube=view.cube,
         ruler=view.ruler,
-        ties=results.attribute("spec").get("ties", "wrong"),
-        finding=answer.finding(results, [view.standing(name) for name in view.samplings]),
+        ties=view.cube.attrs["ties"],
+        finding=claim(results, view.metric),
         boards=[board | {"table": tables.leaderboard(view, board["found"].sampling)} for board in boards],
         matrices=[tables.matrix(view, name) for name in compared(view)],
         failures=failures(view.cube),
-        cautions=cautions(view.cube, view.metric)
-        + [f"There are no intervals or models: {results.lacks}"] * bool(results.lacks),
+        cautions=[*reversed_note(results, view.metric), *cautions(view.cube, view.metric), *lacking],
         sections=sections(view),
         choices=tables.choices(view),
         read=tables.counts(results.attribute("data_summary"), "What was read", "Count"),

@@ -11,7 +11,7 @@ from simbench.cli.summary import print_summary
     [
         ({"use": "constraints"}, True, "same three items"),
         ({"use": "groups"}, False, "cannot show how they do on new items"),
-        ({"use": "groups", "by": "participant"}, False, "a new participant"),
+        ({"use": "groups", "by": "participant"}, False, "new people, known items"),
         ({"use": "items"}, False, "No test item occurs in training"),
     ],
 )

@@ -23,7 +23,7 @@ def test_a_fold_without_a_whole_question_is_counted_and_said(cube):
     cube["odd_one_out_accuracy"].loc[{"sampling": "groups", "fold": 0}] = np.nan
     row = final(cube, "odd_one_out_accuracy").iloc[1]
     assert (row["scored"], row["folds"]) == (3, 4) and row["mean"] > 0
-    assert "1 of the 4 folds have no whole" in cautions(cube, "odd_one_out_accuracy")[-1]
+    assert "1 of the 4 folds have nothing that counts" in cautions(cube, "odd_one_out_accuracy")[-1]
 
 
 def test_a_label_is_matched_as_it_stands_before_it_is_a_pattern(cube):

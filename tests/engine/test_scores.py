@@ -49,7 +49,7 @@ def own(write):
 
     def own(kind, **keys):
         spec = {"dataset": {"use": "mine.py:data", "kind": kind}, "samplings": {"s": "mine.py:halves"}}
-        spec |= {"algorithms": {"spy": "mine.py:spy"}} | keys
+        spec |= {"algorithms": {"spy": "mine.py:spy"}, "ties": "wrong"} | keys
         return spec, load_study(spec).dataset()
 
     return own

@@ -51,7 +51,8 @@ def test_ratings_are_compared_within_one_participant():
         [[0, 1], [2, 0], [0, 1], [0, 3]], [1, 2, 9, 8], higher="similar", groups=groups, within="who"
     )
     assert made.triplets.tolist() == [[0, 2, 1], [0, 1, 3]]
-    assert {name: values.tolist() for name, values in made.groups.items()} == {"who": [0, 1], "site": [4, 6]}
+    named = {name: [made.level(name, code) for code in values] for name, values in made.groups.items()}
+    assert named == {"who": ["al", "bo"], "site": ["4", "6"], "trial": ["(several)"] * 2}
 
 
 def test_repeated_ratings_count_as_their_mean_and_equal_ones_stay_tied():
@@ -87,10 +88,12 @@ def test_many_labels_give_a_seeded_sample_of_stated_size():
     assert listed(made) != listed(judgements.labels(classes, sample=2000, seed=1))
 
 
-def test_past_the_limit_a_matrix_or_labels_are_refused_unless_sampled():
+def test_past_the_limit_constraints_are_not_derived_unless_sampled():
     values = np.random.default_rng(0).random((400, 400))
+    whole = judgements.matrix(values, higher="similar")
+    assert whole.ratings.is_too_large and len(whole) == 400 * 399 * 398 // 2
     with pytest.raises(SimbenchError, match="`sample`"):
-        judgements.matrix(values, higher="similar")
+        whole.items()
     with pytest.raises(SimbenchError, match="`sample`"):
         judgements.labels(np.arange(5000) % 2, sample=None)
     assert len(judgements.matrix(values, higher="similar", sample=50)) == 50

@@ -1,3 +1,3 @@
 """Samplers: ways to split constraints into folds."""
 
-MODULES = {"drawn": "constraints groups components items", "given": "given"}
+MODULES = {"drawn": "constraints groups components", "items": "items", "given": "given whole"}

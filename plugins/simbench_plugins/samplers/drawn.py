@@ -1,26 +1,29 @@
-"""Folds drawn at random."""
+"""Folds of groups, drawn at random."""
 
-import math
 from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field, PositiveInt
 
-from simbench import Constraints, Fold, SimbenchError, group_folds, item_folds, traits
+from simbench import Constraints, Fold, Rows, Unsplittable, group_folds, question_folds, traits
 
 Folds = Annotated[int, Field(ge=2)]
 
 USUAL_FOLDS = 10
-ENOUGH_TESTS = 1000
-MOST_REPEATS = 10
+PAIRS_PER_FOLD = 30  # a correlation within a fold needs some
 USE_ITEMS = "Use the sampler `items`, which holds items out and drops the constraints that straddle."
 
 
-def _dealt(data: Constraints, rng: Generator, grouping: str, folds: int | None, repeats: int) -> list[Fold]:
-    return group_folds(
-        data, rng, grouping, folds or int(np.clip(data.group(grouping).max() + 1, 2, USUAL_FOLDS)), repeats
-    )
+def _dealt(table: Rows, rng: Generator, grouping: str, folds: int | None, repeats: int) -> list[Fold]:
+    folds = folds or int(np.clip(table.group(grouping).max() + 1, 2, USUAL_FOLDS))
+    return group_folds(table, rng, grouping, folds, repeats)
+
+
+def _are_sortings(constraints: Constraints) -> bool:
+    """Derived without ratings, so that the only new answers about known items are a new person's."""
+    has_people = constraints.ratings is None and "participant" in constraints.groups
+    return constraints.derived and has_people and bool(constraints.group("participant").any())
 
 
 def constraints(
@@ -36,7 +39,7 @@ def constraints(
     return _dealt(constraints, rng, "constraint", folds, repeats)
 
 
-@traits(default=lambda constraints: constraints.safe_grouping != "item")
+@traits(default=lambda data: not data.derived or data.ratings is not None or _are_sortings(data))
 def groups(
     constraints: Constraints,
     rng: Generator,
@@ -45,21 +48,27 @@ def groups(
     folds: Folds | None = None,
     repeats: PositiveInt = 1,
 ) -> list[Fold]:
-    """Keep each group of constraints on one side. By triple, this is the 2012 paper's sampling B.
+    """Test new questions, or keep the groups of `by` on one side. By triple, this is the 2012 paper's sampling B.
 
-    by: `triple`, `ranking`, a column such as `participant`, or a list of these to keep all of them whole. By default
-        the triple, and the ranking too where there are rankings.
-    folds: by default 10, or as many as there are groups.
+    A new question is a triple or rated pair that training lacks, and no trial, ranking or vote is parted. For sortings
+    it is a new person.
+
+    by: `triple`, `pair`, `ranking`, a column such as `participant`, or a list of these to keep all of them whole.
+    folds: by default 10, or as many as there are groups. Fewer than 300 rated pairs get fewer, down to 3.
     repeats: how many times to draw the folds.
     """
-    if by is None and "ranking" in constraints.groups:
-        by = "triple+ranking"
-        if constraints.largest_share(by) > 0.5:
-            raise SimbenchError(
-                f"the rankings overlap too much to keep both them and their triples whole. {USE_ITEMS} "
-                'Or set by = "ranking".'
-            )
-    return _dealt(constraints, rng, "+".join(by) if isinstance(by, list) else by or "triple", folds, repeats)
+    by = by or ("participant" if _are_sortings(constraints) else None)
+    if by:
+        names = [by] if isinstance(by, str) else by
+        table = constraints if {"triple", "constraint"} & set(names) else constraints.judged
+        return _dealt(table, rng, "+".join(names), folds, repeats)
+    table = constraints.judged
+    if table.question == table.asked and folds:
+        return group_folds(table, rng, table.asked, folds, repeats)
+    usual = USUAL_FOLDS if table is constraints else int(np.clip(len(table.pairs[0]) // PAIRS_PER_FOLD, 3, USUAL_FOLDS))
+    if not (drawn := question_folds(table, rng, folds or usual, repeats)):
+        raise Unsplittable(f"the answers are too few, or overlap too much, to hold any question out. {USE_ITEMS}")
+    return drawn
 
 
 def components(
@@ -70,26 +79,6 @@ def components(
     folds: by default 10, or as many as there are components.
     repeats: how many times to draw the folds.
     """
-    if (share := constraints.largest_share("component")) > 0.5:
-        raise SimbenchError(f"one connected component holds {share:.0%} of the constraints. {USE_ITEMS}")
-    return _dealt(constraints, rng, "component", folds, repeats)
-
-
-@traits(default=lambda constraints: constraints.safe_grouping == "item")
-def items(
-    constraints: Constraints, rng: Generator, *, folds: Folds = 3, repeats: PositiveInt | None = None
-) -> list[Fold]:
-    """Hold items out, and drop the constraints that have items on both sides.
-
-    One pass with k folds tests only 1/k² of the constraints, so k is small and small studies repeat.
-
-    folds: how many parts the items are dealt into.
-    repeats: by default as many as it takes to test 1,000 constraints, at most 10.
-    """
-    repeats = repeats or min(MOST_REPEATS, math.ceil(ENOUGH_TESTS * folds**2 / len(constraints)))
-    if not (drawn := item_folds(constraints, rng, folds, repeats)):
-        raise SimbenchError(
-            f"with {len(constraints.items())} items in {folds} folds, no constraint has all three of its items in one "
-            "fold. Use fewer folds, or the sampler `components` if the items form many small groups."
-        )
-    return drawn
+    if (share := constraints.judged.largest_share("component")) > 0.5:
+        raise Unsplittable(f"one connected component holds {share:.0%} of the constraints. {USE_ITEMS}")
+    return _dealt(constraints.judged, rng, "component", folds, repeats)

@@ -7,6 +7,7 @@ import simbench
 from simbench import SimbenchError
 from simbench_plugins.samplers import drawn
 from simbench_plugins.samplers.given import given as given_folds
+from simbench_plugins.samplers.items import items as item_sampler
 
 
 def answers(items, count, seed=0, **groups):
@@ -31,7 +32,7 @@ def test_constraints_fall_into_equal_folds():
     assert {len(fold.test) for fold in drawn.constraints(answers(900, 430), np.random.default_rng(0))} == {86}
 
 
-@pytest.mark.parametrize(("sampler", "items"), [(drawn.components, 2000), (drawn.items, 30)])
+@pytest.mark.parametrize(("sampler", "items"), [(drawn.components, 2000), (item_sampler, 30)])
 def test_no_item_is_on_both_sides(sampler, items):
     data = answers(items, 150)
     for fold in sampler(data, np.random.default_rng(0)):
@@ -44,7 +45,7 @@ def test_components_sends_densely_connected_data_to_items():
 
 
 def test_items_repeats_a_small_study_but_not_a_large_one():
-    passes = [{f.repeat for f in drawn.items(answers(30, count), np.random.default_rng(0))} for count in (150, 5000)]
+    passes = [{f.repeat for f in item_sampler(answers(30, count), np.random.default_rng(0))} for count in (150, 5000)]
     assert list(map(len, passes)) == [10, 1]
 
 

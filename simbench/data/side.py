@@ -1,0 +1,54 @@
+"""One side of a fold, or a part of it, whether its rows are constraints or rated pairs."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from simbench.base.types import Indices
+from simbench.data.constraints import Constraints
+from simbench.data.ratings import Ratings
+from simbench.data.rows import Rows
+from simbench.data.space import Space
+
+LEARNING_SAMPLE = 250_000  # of the constraints that a training set's ratings imply, unless the dataset sets `sample`
+
+
+@dataclass(frozen=True)
+class Side:
+    """`rows` of `table`, ascending. From rated pairs, constraints are derived when first needed: `most` at most."""
+
+    table: Rows
+    rows: Indices
+    most: int | None = None
+    _spaces: dict[int, tuple[Space, Space]] = field(default_factory=dict)
+
+    @staticmethod
+    def to_learn(table: Rows, rows: Indices) -> "Side":
+        return Side(table, rows, LEARNING_SAMPLE if isinstance(table, Ratings) and table.sample is None else None)
+
+    @cached_property
+    def constrained(self) -> tuple[Constraints, Indices]:
+        """Constraints, and the rows of them that this side holds."""
+        if isinstance(self.table, Ratings):
+            derived = self.table.derive(self.rows, self.most)
+            return derived, np.arange(len(derived))
+        assert isinstance(self.table, Constraints)
+        return self.table, self.rows
+
+    def within(self, space: Space) -> tuple[Space, Indices]:
+        """The same on a feature set's vectors."""
+        constraints, rows = self.constrained
+        if constraints is space.constraints:
+            return space, rows
+        if id(space) not in self._spaces:
+            self._spaces[id(space)] = space, replace(space, constraints=constraints)
+        return self._spaces[id(space)][1], rows
+
+    @cached_property
+    def ratings(self) -> tuple[Ratings, Indices] | None:
+        """The ratings, and the rows of them that this side holds or that its constraints compare."""
+        if isinstance(self.table, Ratings):
+            return self.table, self.rows
+        ratings = getattr(self.table, "ratings", None)
+        return None if ratings is None else (ratings, np.unique(self.table.sources[:, self.rows]))  # type: ignore[attr-defined]
