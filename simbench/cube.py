@@ -6,12 +6,14 @@
 /outcomes/N     for one sampling and metric: hit (algorithm × row), and each row's constraint, fold, weight and unit
 /models/N       for one algorithm: its state arrays at the largest size, by sampling and fold
 /models         instead of those, for many algorithms: all their arrays in one, and a layout in JSON for each
+/insights       by algorithm and sampling: each feature's importance, and the judgements that were missed worst
+/maps/N         for the best algorithm of a sampling: the items in two dimensions, and their neighbours
 """
 
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +32,15 @@ CubeSource = str | os.PathLike[str] | xr.Dataset
 
 @dataclass(frozen=True)
 class Details:
-    """The groups below the root. Outcomes are found by (sampling, metric), models by algorithm."""
+    """The groups below the root. Outcomes are found by (sampling, metric), models and maps by algorithm."""
 
     constraints: xr.Dataset
     raw: xr.Dataset | None
     outcomes: dict[tuple[str, str], xr.Dataset]
     models: dict[str, xr.Dataset]
     ratings: xr.Dataset | None = None
+    insights: xr.Dataset | None = None
+    maps: dict[str, xr.Dataset] = field(default_factory=dict)
 
 
 def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
@@ -46,6 +50,10 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
         groups["/raw"] = details.raw
     if details.ratings is not None:
         groups["/ratings"] = details.ratings
+    if details.insights is not None:
+        groups["/insights"] = details.insights
+    for k, (algorithm, group) in enumerate(details.maps.items()):
+        groups[f"/maps/{k}"] = group.assign_attrs(algorithm=algorithm)
     for k, ((sampling, metric), group) in enumerate(details.outcomes.items()):
         groups[f"/outcomes/{k}"] = group.assign_attrs(sampling=sampling, metric=metric)
     if len(details.models) > MOST_MODEL_GROUPS:
@@ -165,13 +173,16 @@ def read_details(cube: xr.Dataset) -> Details:
             f"{path} lacks the constraints, outcomes and models, which `to_netcdf` does not save with the scores. "
             "The run's own cube.nc has them."
         )
-    outcomes, models = {}, {}
+    outcomes, models, maps = {}, {}, {}
     for name, group in groups.items():
-        group = group.assign_coords({dim: tree[dim].values for dim in DIMENSIONS if dim in group.dims})
+        groups[name] = group = group.assign_coords({dim: tree[dim].values for dim in DIMENSIONS if dim in group.dims})
         if name.startswith("/outcomes/"):
             outcomes[group.attrs["sampling"], group.attrs["metric"]] = group
         elif name.startswith("/models/"):
             models[group.attrs["algorithm"]] = group
+        elif name.startswith("/maps/"):
+            maps[group.attrs["algorithm"]] = group
         elif name == "/models" and "layout" in group:
             models = _unpacked(group, {dim: tree.dataset[dim].values for dim in ("sampling", "fold")})
-    return Details(groups["/constraints"], groups.get("/raw"), outcomes, models, groups.get("/ratings"))
+    raw, ratings, insights = (groups.get(name) for name in ("/raw", "/ratings", "/insights"))
+    return Details(groups["/constraints"], raw, outcomes, models, ratings, insights, maps)

@@ -40,7 +40,7 @@ def embed(
     import pandas as pd
 
     from simbench.base.files import replacing
-    from simbench.models.coordinates import Coordinates, principal
+    from simbench.features.coordinates import Coordinates, principal
     from simbench.report.text import render
 
     if dimensions is not None and dimensions < 1:

@@ -46,7 +46,7 @@ def lay_out(
     """The items as vectors of the columns that the facets use, those columns' names, and each facet's share of them."""
     if not blocks:
         return np.empty((len(ids), 0)), [], []
-    choices = [_choice(blocks, step) for step in steps] or [choose(blocks, None, None)]
+    choices = [columns_of(blocks, step) for step in steps] or [choose(blocks, None, None)]
     used = {name: sorted({k for choice in choices for k in choice.get(name, ())}) for name in blocks}
     places = [(name, k) for name, positions in used.items() for k in positions]
     if not places:
@@ -56,7 +56,7 @@ def lay_out(
         Part(step, [position[name, k] for name, positions in choice.items() for k in positions])
         for step, choice in zip(steps, choices, strict=False)
     ]
-    return gather(blocks, used, ids), _distinct([(name, blocks[name].columns[k]) for name, k in places]), parts
+    return gather(blocks, used, ids), distinct_names([(name, blocks[name].columns[k]) for name, k in places]), parts
 
 
 def bind_facets(
@@ -82,10 +82,10 @@ def bind_facets(
         chunks = np.array_split(compared, -(-len(compared) // 10_000))
         mean = sum(Pairs(vectors, left[rows], right[rows]).map(facets).sum(axis=0) for rows in chunks) / len(compared)
         facets = Facets(parts, np.where(np.array(scaled) & (mean > 0), mean, 1.0))
-    return facets, _distinct(names)
+    return facets, distinct_names(names)
 
 
-def _choice(blocks: Mapping[str, Block], step: Step) -> Choice:
+def columns_of(blocks: Mapping[str, Block], step: Step) -> Choice:
     """A facet without `block` and `columns` applies to the block or column that it is named after."""
     with located(step.where):
         if step.blocks or step.columns:
@@ -98,7 +98,7 @@ def _choice(blocks: Mapping[str, Block], step: Step) -> Choice:
             raise SimbenchError(f"{error} The blocks are: {', '.join(blocks)}. Set `block` or `columns`.") from None
 
 
-def _distinct(names: Sequence[tuple[str, str]]) -> list[str]:
+def distinct_names(names: Sequence[tuple[str, str]]) -> list[str]:
     """Qualify the names that recur by their owner, and number those that still do."""
     counts = Counter(name for _, name in names)
     qualified = [f"{owner}.{name}" if owner and counts[name] > 1 else name for owner, name in names]

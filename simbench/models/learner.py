@@ -13,7 +13,7 @@ from simbench.base.types import Array, Indices
 from simbench.data.pairs import Pairs
 from simbench.data.space import TIE
 from simbench.engine.fit import fit
-from simbench.models.coordinates import Coordinates
+from simbench.features.coordinates import Coordinates
 
 
 class Learner(BaseEstimator):

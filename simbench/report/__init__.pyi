@@ -4,6 +4,8 @@ from .notebook import differences as differences
 from .notebook import facet_weights as facet_weights
 from .notebook import fit_time as fit_time
 from .notebook import heat_map as heat_map
+from .notebook import importance as importance
+from .notebook import item_map as item_map
 from .notebook import leaderboard as leaderboard
 from .notebook import learning_curves as learning_curves
 from .notebook import samplings as samplings

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from simbench.analysis.agreement import by_margin
+from simbench.analysis.insights import mapped
 from simbench.analysis.results import Source
 from simbench.analysis.weights import state
 from simbench.base.errors import SimbenchError, unknown
 from simbench.base.files import replacing
-from simbench.report.charts import curves, models, ranks
+from simbench.report import explaining
+from simbench.report.charts import curves, insights, models, ranks
 from simbench.report.charts.style import VEGA_LITE, Spec
 from simbench.report.view import View
 
@@ -39,7 +41,7 @@ class Section:
 
 def sections(view: View) -> dict[str, Section]:
     """Every chart that says something about this cube, in the order of the page."""
-    every = (*_standings(view), *_scores(view), *(() if view.results.lacks else _models(view)))
+    every = (*_standings(view), *_insights(view), *_scores(view), *(() if view.results.lacks else _models(view)))
     return {each.name: each for each in every if each.charts}
 
 
@@ -67,6 +69,30 @@ def _standings(view: View) -> list[Section]:
             "Each cell is the lead of its row over the algorithm with its column's number. Both were tested on the "
             "same judgements, so a lead can be significant where their intervals overlap.",
             [ranks.differences(view, name) for name in compared(view)],
+        ),
+    ]
+
+
+def _insights(view: View) -> list[Section]:
+    best = explaining.compared(view)
+    return [
+        Section(
+            "importance",
+            "What matters",
+            "What matters",
+            explaining.importance_text(view, best[0]) if best else "",
+            [insights.importance(view, label, view.samplings[0], best) for label in best],
+        ),
+        Section(
+            "map",
+            "Map",
+            "Map of the items",
+            "Items that the model finds alike lie close together, as far as two dimensions allow. The neighbours in "
+            "the list are the model's own, in all its dimensions.",
+            [
+                insights.item_map(view, label)
+                for label in mapped(view.results, explaining.telling_sampling(view), view.metric)[:1]
+            ],
         ),
     ]
 

@@ -5,8 +5,9 @@
 
 import altair as alt
 
+from simbench import analysis
 from simbench.analysis.results import Source
-from simbench.report.charts import curves, models, ranks
+from simbench.report.charts import curves, insights, models, ranks
 from simbench.report.charts.style import Spec
 from simbench.report.view import View
 
@@ -82,3 +83,16 @@ def component_order(cube: Source, algorithm: str, sampling: str | None = None) -
     """Each principal component's rank by learned weight against its rank by variance."""
     view = View(cube)
     return _chart(models.component_order(view, algorithm, view.results.sampling(sampling)))
+
+
+def importance(cube: Source, algorithm: str | None = None, sampling: str | None = None, most: int = 20) -> Chart:
+    """The `most` important features with their 95% intervals; by default those of the best algorithm."""
+    view = View(cube)
+    found = analysis.importance(view.results, algorithm, sampling).attrs
+    return _chart(insights.importance(view, found["algorithm"], found["sampling"], most=most))
+
+
+def item_map(cube: Source, algorithm: str | None = None) -> Chart:
+    """The items in two dimensions, under the best algorithm of a sampling."""
+    view = View(cube)
+    return _chart(insights.item_map(view, analysis.item_map(view.results, algorithm).attrs["algorithm"]))

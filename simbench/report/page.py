@@ -10,7 +10,7 @@ from simbench.analysis.claim import claim, reversed_note
 from simbench.analysis.merging import sources
 from simbench.analysis.notes import cautions, failures
 from simbench.analysis.results import Source
-from simbench.report import answer, tables
+from simbench.report import answer, explaining, tables
 from simbench.report.figures import compared, sections
 from simbench.report.view import View
 from simbench.report.writing import write_page
@@ -32,8 +32,15 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
         finding=claim(results, view.metric),
         boards=[board | {"table": tables.leaderboard(view, board["found"].sampling)} for board in boards],
         matrices=[tables.matrix(view, name) for name in compared(view)],
+        importances=[explaining.importance_table(view, label) for label in explaining.compared(view)],
+        misses=explaining.misses(view),
         failures=failures(view.cube),
-        cautions=[*reversed_note(results, view.metric), *cautions(view.cube, view.metric), *lacking],
+        cautions=[
+            *reversed_note(results, view.metric),
+            *cautions(view.cube, view.metric),
+            *lacking,
+            *explaining.faults(view),
+        ],
         sections=sections(view),
         choices=tables.choices(view),
         read=tables.counts(results.attribute("data_summary"), "What was read", "Count"),

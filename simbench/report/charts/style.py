@@ -152,7 +152,8 @@ def legend(labels: Sequence[str], lines: bool = False, **more: Any) -> Spec:
 
 def picking(field: str) -> Spec:
     """Makes a layer's legend pick series. Values are on a layer that is filtered by PICKED: a faded mark has none."""
-    return {"params": [{"name": "picked", "select": {"type": "point", "fields": [field]}, "bind": "legend"}]}
+    picked = {"name": "picked", "select": {"type": "point", "fields": [field]}, "bind": "legend"}
+    return {"name": "series", "params": [picked]}  # Altair moves the parameter up, and finds its layer by name
 
 
 def fading(shown: float = 1, hidden: float = 0.06, at_first: bool = True) -> Spec:

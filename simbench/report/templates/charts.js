@@ -43,8 +43,15 @@
 
   // Vega keeps each mark's place and tooltip on its element. A mark that the legend has faded has no tooltip.
   function valuesOf(chart) {
-    const marks = [...chart.querySelectorAll(".role-mark > *")].filter((element) => element.__data__?.tooltip);
-    return marks.map((element) => ({ element, content: element.__data__.tooltip, datum: element.__data__.datum }));
+    return [...chart.querySelectorAll(".role-mark")].flatMap((layer) => {
+      const marks = [...layer.children].filter((element) => element.__data__?.tooltip);
+      const { a, d, e, f } = layer.getScreenCTM(); // far quicker than asking each of a map's points where it is
+      return marks.map((element) => {
+        const { tooltip: content, datum, bounds } = element.__data__;
+        const box = { left: a * bounds.x1 + e, right: a * bounds.x2 + e, top: d * bounds.y1 + f, bottom: d * bounds.y2 + f };
+        return { element, content, datum, box };
+      });
+    });
   }
 
   // Enter does to a value's series what a click on its legend entry does.

@@ -37,7 +37,7 @@ const tip = (() => {
     let best;
     let least = REACH;
     for (const value of values) {
-      const { left, right, top, bottom } = value.box?.() ?? value.element.getBoundingClientRect();
+      const { left, right, top, bottom } = value.box ?? value.element.getBoundingClientRect();
       if (left === right && top === bottom) continue; // it is not displayed
       const outside = Math.hypot(Math.max(left - x, x - right, 0), Math.max(top - y, y - bottom, 0));
       const gap = outside + Math.hypot((left + right) / 2 - x, (top + bottom) / 2 - y) / 1000;

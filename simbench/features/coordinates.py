@@ -48,17 +48,21 @@ class Coordinates:
         unknown = self.distance.unknown(Pairs(self.known, everyone, everyone, self.facets))
         placed = everyone if unknown is None else everyone[~unknown]
         landmarks = placed[np.linspace(0, len(placed) - 1, min(len(placed), LANDMARKS)).astype(int)]
-        squares = self._to(landmarks, self.known[landmarks], landmarks)
-        means = squares.mean(axis=0)
-        values, axes = np.linalg.eigh((means + means[:, None] - means.mean() - squares) / 2)
-        used = np.flatnonzero(values > 1e-9 * values[-1])[::-1]
-        return landmarks, means, axes[:, used] / np.sqrt(values[used])
+        return landmarks, *scaling(self._to(landmarks, self.known[landmarks], landmarks))
 
     def _to(self, landmarks: Indices, vectors: Array, items: Indices) -> Array:
         left, right = np.indices((len(items), len(landmarks))).reshape(2, -1)
         vectors, places = np.vstack([vectors, self.known[landmarks]]), np.concatenate([items, landmarks])
         values = self.distance.measure(Pairs(vectors, left, right + len(items), self.facets, places))
         return (values.mean(axis=1) if self.distance.draws else values).reshape(len(items), len(landmarks))
+
+
+def scaling(squares: Array) -> tuple[Array, Array]:
+    """Classical scaling of landmarks. An item at the squared distances d from them lies at (means − d) @ axes / 2."""
+    means = squares.mean(axis=0)
+    values, axes = np.linalg.eigh((means + means[:, None] - means.mean() - squares) / 2)
+    used = np.flatnonzero(values > 1e-9 * values[-1])[::-1]
+    return means, axes[:, used] / np.sqrt(values[used])
 
 
 def principal(points: Array) -> tuple[Array, Array]:
