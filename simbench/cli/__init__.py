@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from simbench.base.errors import SimbenchError
+from simbench.base.signals import Terminated, terminable
 
 COMMANDS = {
     "init": "Write a spec for your own items and judgements.",
@@ -33,13 +34,14 @@ def _version() -> str:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status."""
     try:
-        return _dispatch(sys.argv[1:] if arguments is None else arguments)
+        with terminable():
+            return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except SimbenchError as error:
         print(error, file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as signal:
         print("Stopped. Finished cells are kept: run the same command (without --fresh) to go on.", file=sys.stderr)
-        return 130
+        return 143 if isinstance(signal, Terminated) else 130
     except BrokenPipeError:  # as in `simbench plugins | head`; Python would complain again when it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -40,7 +40,7 @@ def run(
     with ExitStack() as stack:
         client = None
         if scheduler:
-            from simbench.engine.cluster import connect
+            from simbench.engine.workers.cluster import connect
 
             client = stack.enter_context(connect(scheduler))
             if not client.nthreads():

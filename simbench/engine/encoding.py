@@ -14,8 +14,8 @@ from simbench.core.plugin import Plugin, bind_now
 from simbench.data.dataset import Block, Frames
 from simbench.data.stimuli import Medium, Stimuli
 from simbench.engine.cell import Cell
-from simbench.engine.dispatch import dispatch
 from simbench.engine.fingerprint import Code
+from simbench.engine.workers.dispatch import dispatch
 from simbench.features.encoding import Chunk, Outcome, encode_chunk, encoded
 
 CHUNKS_IN_FLIGHT = 64  # each holds its files' content

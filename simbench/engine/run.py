@@ -12,8 +12,8 @@ from simbench.base.files import replacing
 from simbench.core.study import Study
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
-from simbench.engine.dispatch import dispatch
 from simbench.engine.plan import Plan, Position, make_plan
+from simbench.engine.workers.dispatch import dispatch
 
 if TYPE_CHECKING:
     import xarray as xr

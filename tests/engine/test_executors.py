@@ -68,7 +68,7 @@ def test_a_worker_with_other_versions_makes_no_result(spec, run, write, install)
 
 def test_an_unreachable_scheduler_is_a_clear_error(study, cli, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("simbench.engine.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("simbench.engine.workers.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -77,19 +77,28 @@ def test_an_unreachable_scheduler_is_a_clear_error(study, cli, monkeypatch):
     assert output.startswith(f"no Dask scheduler answers at {address}")
 
 
-def test_a_cluster_gives_the_local_accuracies_without_shared_files_and_despite_a_kill(study, run, write, start, wait):
-    distributed = pytest.importorskip("distributed")
-    local = run(study).accuracy
+@pytest.fixture
+def cluster(start, wait):
+    """A scheduler's address, and a function that starts a worker in the folder of its name."""
+    pytest.importorskip("distributed")
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     start("-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", "scheduler.json", **QUIET)
     file = Path("scheduler.json")
     wait(lambda: file.exists() and file.read_text().endswith("}"))
     address = json.loads(file.read_text())["address"]
 
-    def worker(name):
+    def worker(name, *more, **options):
         Path(name).mkdir(exist_ok=True)
-        return start("-m", "dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny", cwd=name, **QUIET)
+        own = ("--nthreads", 1, "--no-nanny", "--name", name, *more)
+        return start("-m", "dask", "worker", address, *loopback, *own, cwd=name, **QUIET, **options)
 
+    return address, worker
+
+
+def test_a_cluster_gives_the_local_accuracies_unshared_and_despite_a_kill(study, run, write, start, wait, cluster):
+    import distributed
+
+    local, (address, worker) = run(study).accuracy, cluster
     # The files go once the run has begun, before any worker exists.
     shutil.copytree("study", "gone")
     command = start("-m", "simbench", "gone/study.yaml", "--out", "command", "--scheduler", address)
@@ -109,3 +118,36 @@ def test_a_cluster_gives_the_local_accuracies_without_shared_files_and_despite_a
         doomed.kill()
         assert running.result(120).accuracy.equals(local)
         assert list(client.run(os.getcwd).values()) == [str(Path("second").resolve())]
+
+
+def test_a_late_worker_with_other_versions_gets_no_cells(study, write, start, cluster):
+    address, worker = cluster
+    write("other/numpy-0.1.dist-info/METADATA", "Metadata-Version: 2.1\nName: numpy\nVersion: 9.9\n")
+    command = start("-m", "simbench", study, "--out", "out", "--scheduler", address)
+    assert "no workers yet" in command.stdout.readline() and "12 to fit" in command.stdout.readline()
+    worker("other")  # `python -m` puts its folder first on the path
+    assert "has numpy 9.9" in command.stdout.readline()
+    worker("good")
+    output = command.communicate(timeout=120)[0]
+    assert command.returncode == 0, output
+
+
+def test_an_executors_options_hold_and_sigterm_leaves_nothing_on_the_cluster(study, run, write, start, wait, cluster):
+    import distributed
+
+    address, worker = cluster
+    worker("plain"), worker("chosen", "--resources", "GPU=1")
+    write("plain/hold", "")
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2)
+        for out, options in {"a": {"workers": ["chosen"]}, "b": {"resources": {"GPU": 1}, "retries": 2}}.items():
+            assert run(study, out, executor=client.get_executor(**options)).accuracy.notnull().all()
+        assert not Path("plain/holding").exists()
+
+        plugins = client.run(lambda dask_worker: set(dask_worker.plugins))
+        command = start("-m", "simbench", study, "--out", "out", "--scheduler", address)
+        wait(Path("plain/holding").exists)
+        command.terminate()
+        assert command.wait(60) == 143
+        assert client.run(lambda dask_worker: set(dask_worker.plugins)) == plugins
+        assert not list(Path(os.environ["TMPDIR"]).glob("simbench-*"))

@@ -94,13 +94,15 @@ def test_a_bad_learner_fails_only_its_own_cells_and_is_tried_again(spec, run, wr
     assert (run(study).accuracy == cube.accuracy.sel(algorithm="good", drop=True)).all()
 
 
-def test_ctrl_c_leaves_no_worker_and_says_how_to_go_on(spec, write, start, wait):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_worker_or_folder_and_says_how_to_go_on(spec, write, start, wait, number):
     write("study.yaml", json.dumps(spec({"euclidean": {}, "stuck": "mine.py:stuck"})))
     process = start("-m", "simbench", "study.yaml", "--out", "out", "--jobs", 2)
     wait(lambda: Path("fitting").exists() and cached())
-    os.killpg(process.pid, signal.SIGINT)
+    os.killpg(process.pid, number)
     output = process.communicate(timeout=60)[0]
-    assert process.returncode == 130
+    assert process.returncode == 128 + number
+    assert not list(Path(os.environ["TMPDIR"]).iterdir())
     assert "run the same command" in output
     assert "Traceback" not in output
     wait(lambda: not living(process))

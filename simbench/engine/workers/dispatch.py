@@ -6,82 +6,20 @@ behave the same everywhere.
 
 import itertools
 import pickle
-import platform
 import queue
-import threading
 import uuid
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from importlib import metadata
-from typing import Any, NamedTuple
-
-from threadpoolctl import threadpool_limits
+from typing import Any
 
 from simbench.base.errors import SimbenchError, describe
+from simbench.base.signals import terminable
 from simbench.engine.cell import Cell, Job
 from simbench.engine.fingerprint import Code
-from simbench.engine.worker import Worker
+from simbench.engine.workers.crew import Parcel, Refusal, execute, install, release
 
 IN_FLIGHT = 2000
-
-
-class Parcel(NamedTuple):
-    """A run's pickled work, and the package versions that its cells are cached under."""
-
-    work: bytes
-    versions: dict[str, str]
-
-
-@dataclass
-class Crew:
-    """One run's work and its worker processes, in whichever process the executor runs jobs."""
-
-    work: bytes
-    idle: list[Worker] = field(default_factory=list)
-    busy: set[Worker] = field(default_factory=set)
-
-
-_crews: dict[str, Crew] = {}
-_lock = threading.RLock()
-
-
-def install(run: str, parcel: Parcel) -> None:
-    """Take on a run's work, unless other versions here would put wrong cells in its cache."""
-    for package, version in parcel.versions.items():
-        found = next((each.version for each in metadata.distributions(name=package)), "none")
-        if package != "python" and found != version:
-            raise SimbenchError(f"the worker on {platform.node()} has {package} {found}, not {version}. Install that.")
-    with _lock:
-        _crews.setdefault(run, Crew(parcel.work))
-
-
-def release(run: str) -> None:
-    with _lock:
-        if crew := _crews.pop(run, None):
-            for worker in [*crew.idle, *crew.busy]:
-                worker.stop()
-
-
-def execute(run: str, job: Job, parcel: Parcel | None = None) -> Cell | None:
-    """Do a job, or give None if this process does not have the run's work yet."""
-    with _lock:
-        if parcel is not None and run not in _crews:
-            # An executor that must be sent the work cannot be told when a run ends, so the next one clears up.
-            for other in [name for name, crew in _crews.items() if name != run and not crew.busy]:
-                release(other)
-            install(run, parcel)
-        if (crew := _crews.get(run)) is None:
-            return None
-        worker = crew.idle.pop() if crew.idle else Worker(crew.work)
-        crew.busy.add(worker)
-    cell = worker.run(job)
-    with _lock:
-        crew.busy.remove(worker)
-        if worker.alive:
-            crew.idle.append(worker)
-    return cell
 
 
 def dispatch(
@@ -92,17 +30,20 @@ def dispatch(
     `work.run(job)` gives a cell. At `most` so many jobs are under way.
     """
     if processes == 0 and executor is None:
+        from threadpoolctl import threadpool_limits
+
         with threadpool_limits(1):
             yield from ((key, work.run(job)) for key, job in jobs)
         return
-    import loky
+    if not processes:
+        import loky
 
-    processes = processes or loky.cpu_count()
+        processes = loky.cpu_count()  # it knows a container's quota too
     run, parcel = uuid.uuid4().hex, Parcel(pickle.dumps((work, code.files), pickle.HIGHEST_PROTOCOL), code.versions)
     waiting = iter(jobs)
-    running: dict[Future[Cell | None], tuple[str, Job]] = {}
-    finished: queue.SimpleQueue[Future[Cell | None]] = queue.SimpleQueue()
-    with _opened(executor, processes, run, parcel) as pool:
+    running: dict[Future[Cell | Refusal | None], tuple[str, Job]] = {}
+    finished: queue.SimpleQueue[Future[Cell | Refusal | None]] = queue.SimpleQueue()
+    with terminable(), _opened(executor, processes, run, parcel) as pool:
 
         def submit(key: str, job: Job, *extra: Parcel) -> None:
             try:
@@ -130,6 +71,11 @@ def dispatch(
                     cell = Cell(error=describe(error))
                 if cell is None:
                     submit(key, job, parcel)
+                elif isinstance(cell, Refusal) and cell.address:  # a cluster has other workers
+                    pool.avoid(cell)
+                    submit(key, job)
+                elif isinstance(cell, Refusal):
+                    yield key, Cell(error=cell.cause)
                 else:
                     yield key, cell
         finally:
@@ -149,15 +95,15 @@ def _dask_client(executor: Any) -> Any:
 
 
 @contextmanager
-def _opened(executor: Any, processes: int, run: str, parcel: Parcel) -> Iterator[Executor]:
+def _opened(executor: Any, processes: int, run: str, parcel: Parcel) -> Iterator[Any]:
     if client := _dask_client(executor):
-        from simbench.engine.cluster import on_cluster
+        from simbench.engine.workers.cluster import on_cluster
 
-        with on_cluster(client, run, parcel, install, release) as pool:
-            yield pool
+        with on_cluster(client, dict(getattr(executor, "_kwargs", {})), run, parcel) as cluster:
+            yield cluster
         return
     pool = executor or ThreadPoolExecutor(processes)
-    _crews[run] = Crew(parcel.work)
+    install(run, parcel._replace(versions={}))
     try:
         yield pool
     finally:
