@@ -1,4 +1,4 @@
-"""Set up .venv if it is not ready, then run simbench in it. This needs nothing but Python 3.11 or later.
+"""Set up .venv if it is not ready, then run simbench in it. This needs nothing but Python 3.14 or later.
 
 python3 try.py demo        the same as `simbench demo`, and so for any other arguments
 python3 try.py test        the tests; further arguments go to pytest
@@ -16,12 +16,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TESTED_TORCH = "torch==2.13.0"
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an older Python would run)
-        sys.exit("simbench needs Python 3.11 or later.")
+    if sys.version_info < (3, 14):  # noqa: UP036 (this file is what an older Python would run)
+        sys.exit("simbench needs Python 3.14 or later.")
     testing = arguments[:1] == ["test"]
     stamp, wanted = ENVIRONMENT / ("test.ready" if testing else "run.ready"), (ROOT / "pyproject.toml").read_bytes()
     if not stamp.is_file() or stamp.read_bytes() != wanted:
@@ -51,8 +50,6 @@ def run(arguments: list[str]) -> int:
             if not (status and extras):
                 return status
             print(f"Installing the extra {' and '.join(sorted(extras))}, and starting again.", file=sys.stderr)
-            if "encoders" in extras and not any(ENVIRONMENT.glob("**/site-packages/torch")):
-                install(TESTED_TORCH)  # where this release does not exist, the extra takes another
             if status := install("-e", f".[{','.join(sorted(extras))}]"):
                 return status
             installed |= extras

@@ -20,7 +20,7 @@ def run(
     fresh: bool = False,
     executor: Executor | None = None,
     report: bool = False,
-) -> "xr.Dataset":
+) -> xr.Dataset:
     """Run a benchmark and return its cube. Failed cells are NaN, hold their error, and cause a warning.
 
     spec: a file, the name of a shipped spec, or a dict.

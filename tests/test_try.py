@@ -27,4 +27,4 @@ def test_a_missing_extra_is_installed_once_and_the_command_runs_again(repository
     script = Path("try.py")
     script.write_bytes((repository / "try.py").read_bytes())
     assert runpy.run_path(str(script))["run"](["spec.toml"]) == (0 if helps else 1)
-    assert installed == ["torch==2.13.0", ".[encoders]"]
+    assert installed == [".[encoders]"]

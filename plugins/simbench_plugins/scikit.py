@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from annotationlib import Format
 from typing import Annotated, Any
 
 from numpy.random import Generator
@@ -31,7 +32,7 @@ ClassName = Annotated[str, AfterValidator(_importable)]
 def build(name: str, params: dict[str, Any], rng: Generator, **defaults: Any) -> Any:
     """The estimator, seeded, with those of `defaults` that it takes."""
     kind = _class(name)
-    known = inspect.signature(kind).parameters
+    known = inspect.signature(kind, annotation_format=Format.STRING).parameters
     for key in params.keys() - known.keys():
         raise SimbenchError(f"{name} has no parameter {key}.{suggest(key, known)}")
     # A spec has no tuples.

@@ -65,7 +65,7 @@ def embed(
         print(f"Items without coordinates, since no judgement names them: {unknown:,}.", file=sys.stderr)
 
 
-def _model(source: str, algorithm: str | None, code: Path | None) -> "Model":
+def _model(source: str, algorithm: str | None, code: Path | None) -> Model:
     from simbench.core.study import load_study
     from simbench.models.building import fit_model
     from simbench.models.model import load_model

@@ -3,6 +3,7 @@
 import dis
 import importlib
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -31,8 +32,13 @@ ARGUMENTS = {
 }
 
 
+def signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations may name types that are imported only for a type checker."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+
 def annotation(function: Callable[..., Any], written: Any) -> Any:
-    """Evaluate one annotation. The others may name types that are imported only for a type checker."""
+    """Evaluate one annotation, and none of the function's others."""
     holder = SimpleNamespace(__annotations__={"it": written})
     return get_type_hints(holder, getattr(inspect.unwrap(function), "__globals__", {}), include_extras=True)["it"]
 
@@ -40,7 +46,7 @@ def annotation(function: Callable[..., Any], written: Any) -> Any:
 @lru_cache(maxsize=256)
 def options_model(function: Callable[..., Any]) -> type[BaseModel]:
     """The model of a function's keyword-only parameters. Names are aliases, so none collides with Pydantic's own."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature(function).parameters.values()
     fields: dict[str, Any] = {}
     for parameter in parameters:
         if parameter.kind is parameter.KEYWORD_ONLY:
@@ -76,7 +82,7 @@ class Plugin:
     def __reduce__(self) -> tuple[Any, ...]:
         return Plugin, (self.kind, self.use, self.given, self.folder)
 
-    def check(self, where: str, own_keys: Sequence[str] = (), moved: Mapping[str, str] = {}) -> "Plugin":
+    def check(self, where: str, own_keys: Sequence[str] = (), moved: Mapping[str, str] = {}) -> Plugin:
         """Find the function and validate its options, or say what is wrong with the table at `where`.
 
         `own_keys` are the table's other keys, to suggest as well. `moved` is as for `validate`.
@@ -84,7 +90,7 @@ class Plugin:
         with located(key_path(where, "use") if where else self.name):
             known = options_of(self.function)
             try:
-                inspect.signature(self.function).bind(*ARGUMENTS[self.kind], **known)
+                signature(self.function).bind(*ARGUMENTS[self.kind], **known)
             except TypeError:
                 expected = ", ".join([*ARGUMENTS[self.kind], "*", "options"])
                 article = "an" if self.kind[0] in "aeiou" else "a"

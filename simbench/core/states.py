@@ -1,13 +1,12 @@
 """What a plugin fitted, as named arrays and back. Restoring runs no code but the plugin's own."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
 
 from simbench.base.errors import SimbenchError, located
-from simbench.core.plugin import Plugin, annotation
+from simbench.core.plugin import Plugin, annotation, signature
 from simbench.data.distances import Distance, Mahalanobis, WeightedFacets
 
 STOCK = {"WeightedFacets": WeightedFacets, "Mahalanobis": Mahalanobis}
@@ -29,7 +28,7 @@ def restore(plugin: Plugin, kind: str, state: Mapping[str, np.ndarray]) -> Any:
     if kind in STOCK:
         return STOCK[kind](**state)
     with located(f"the {plugin.kind} {plugin.name} cannot be restored"):
-        returned = annotation(plugin.function, inspect.signature(plugin.function).return_annotation)
+        returned = annotation(plugin.function, signature(plugin.function).return_annotation)
         classes = [each for each in get_args(returned) or [returned] if hasattr(each, "state") and each is not Distance]
         classes = [each for each in classes if len(classes) == 1 or each.__name__ == kind]
         if not classes:

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from simbench.base.errors import SimbenchError, suggest
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def key_path(*parts: str | int) -> str:
@@ -16,7 +14,9 @@ def key_path(*parts: str | int) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts if part != "").lstrip(".")
 
 
-def validate(model: type[Model], data: Mapping[str, Any], where: str = "", moved: Mapping[str, str] = {}) -> Model:
+def validate[Model: BaseModel](
+    model: type[Model], data: Mapping[str, Any], where: str = "", moved: Mapping[str, str] = {}
+) -> Model:
     """Validate a table found at `where`. `moved` gives the place of keys that were written elsewhere."""
     try:
         return model.model_validate(data)

@@ -32,7 +32,7 @@ class Constraints(Rows):
     """
 
     asked = "triple"
-    ratings: "Ratings | None" = None
+    ratings: Ratings | None = None
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class Constraints(Rows):
         levels: Mapping[str, Sequence[str]] | None = None,
         votes: bool = False,
         derived: bool = False,
-        raw: "Constraints | None" = None,
+        raw: Constraints | None = None,
         counts: Mapping[str, float] | None = None,
         catches: Mapping[str, tuple[int, int]] | None = None,
         twins: Indices | None = None,
@@ -65,16 +65,16 @@ class Constraints(Rows):
         """The rows that people gave: the rated pairs if there are any, else these constraints."""
         return self if self.ratings is None else self.ratings
 
-    def replace(self, **changes: Any) -> "Constraints":
+    def replace(self, **changes: Any) -> Constraints:
         """A copy with some of the constructor's arguments changed."""
         return Constraints(**{name: getattr(self, name) for name in FIELDS} | changes)
 
-    def take(self, rows: Indices | Mask) -> "Constraints":
+    def take(self, rows: Indices | Mask) -> Constraints:
         """The constraints in these rows, with their weights and groupings."""
         groups = {name: values[rows] for name, values in self.groups.items()}
         return self.replace(triplets=self.triplets[rows], weights=self.weights[rows], groups=groups)
 
-    def among(self, kept: Mask) -> "Constraints":
+    def among(self, kept: Mask) -> Constraints:
         """Those on the kept items, which are numbered anew."""
         part = self.take(np.flatnonzero(kept[self.triplets].all(axis=1)))
         raw = None if self.raw is None else self.raw.among(kept)

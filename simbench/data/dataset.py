@@ -91,7 +91,7 @@ class Dataset:
     drop_incomplete: bool = False
     stimuli: Stimuli | None = None
     schema: Any = None
-    encoded: Mapping[str, "Encoder"] = field(default_factory=dict)
+    encoded: Mapping[str, Encoder] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ids", [str(name) for name in self.ids])

@@ -41,7 +41,7 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.left)
 
-    def take(self, rows: Indices) -> "Pairs":
+    def take(self, rows: Indices) -> Pairs:
         part = Pairs(self.vectors, self.left[rows], self.right[rows], self.facets, self.items)
         part._within = self, rows
         return part

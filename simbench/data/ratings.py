@@ -45,12 +45,12 @@ class Ratings(Rows):
         self.directed, self.sample, self.seed, self.twins = directed, sample, seed, twins
         self._set_groups(groups, levels)
 
-    def replace(self, **changes: Any) -> "Ratings":
+    def replace(self, **changes: Any) -> Ratings:
         """A copy with some of the constructor's arguments changed."""
         names = ("members", "distances", "person", "groups", "levels", "directed", "sample", "seed", "twins")
         return Ratings(**{name: getattr(self, name) for name in names} | changes)
 
-    def among(self, kept: Mask) -> "Ratings":
+    def among(self, kept: Mask) -> Ratings:
         """Those on the kept items, which are numbered anew."""
         rows = kept[self.members].all(axis=1)
         return self.replace(
@@ -99,7 +99,7 @@ class Ratings(Rows):
         lengths = np.bincount(codes(self.person[:, None] * self.n_items + self.members)).astype(float)
         return bool(lengths @ (lengths - 1) / 2 > MAX_CONSTRAINTS) and self.implied > MAX_CONSTRAINTS
 
-    def derive(self, rows: Indices, most: int | None = None) -> "Derived":
+    def derive(self, rows: Indices, most: int | None = None) -> Derived:
         """The constraints that these rows imply, or a sample of at most `most` and `sample` of them."""
         source, ends, lists, values = self._lists(rows)
         most = min((limit for limit in (most, self.sample) if limit is not None), default=None)

@@ -24,7 +24,7 @@ class Side:
     _spaces: dict[int, tuple[Space, Space]] = field(default_factory=dict)
 
     @staticmethod
-    def to_learn(table: Rows, rows: Indices) -> "Side":
+    def to_learn(table: Rows, rows: Indices) -> Side:
         return Side(table, rows, LEARNING_SAMPLE if isinstance(table, Ratings) and table.sample is None else None)
 
     @cached_property

@@ -68,7 +68,7 @@ class Space:
             np.subtract(self.facets(anchor, far), self.facets(anchor, near), out=margins[start : start + step])
         return margins
 
-    def compared(self, distance: "Distance", rows: Indices) -> tuple[Array, Array]:
+    def compared(self, distance: Distance, rows: Indices) -> tuple[Array, Array]:
         """The near and the far distance of these constraints. A pair that recurs is measured once."""
         position = self.constraints.pairs[2][:, rows]
         used = np.zeros(len(self.pairs), dtype=bool)
@@ -77,7 +77,7 @@ class Space:
         near, far = values[(np.cumsum(used) - 1)[position]]
         return near, far
 
-    def judge(self, distance: "Distance", rows: Indices | None = None) -> Outcomes:
+    def judge(self, distance: Distance, rows: Indices | None = None) -> Outcomes:
         """A constraint is satisfied if d(anchor, far) > d(anchor, near)."""
         rows = np.arange(len(self.constraints)) if rows is None else rows
         draws = distance.draws or 1

@@ -67,7 +67,7 @@ class Stimuli:
         ]
 
     @staticmethod
-    def from_folder(folder: Path, medium: Medium | None = None) -> tuple[list[str], "Stimuli"]:
+    def from_folder(folder: Path, medium: Medium | None = None) -> tuple[list[str], Stimuli]:
         """The ids (paths without suffix, sorted) and stimuli in and below a folder, by default its commonest kind."""
         if not folder.is_dir():
             raise SimbenchError(f"{folder}: there is no such folder.")

@@ -84,7 +84,7 @@ class Training:
         for start in range(0, len(self), size):
             yield slice(start, start + size), self._space.margins(self._rows[start : start + size])
 
-    def subset(self, rows: Indices) -> "Training":
+    def subset(self, rows: Indices) -> Training:
         """The same for some of the constraints, such as one side of an inner fold."""
         return Training(self._space, self._rows[rows], self.weights[rows], self._inner, self._seed)
 

@@ -40,7 +40,7 @@ def encode_blocks(
     work = Encoding(encoder.plugin, encoder.outline.parts, stimuli.medium)
     code = cache(lambda: Code([encoder.plugin]))
 
-    def run(chunks: Iterable[Chunk]) -> Generator[Outcome, None, None]:
+    def run(chunks: Iterable[Chunk]) -> Generator[Outcome]:
         if executor is None:
             yield from (encode_chunk(work.plugin, work.parts, work.medium, chunk) for chunk in chunks)
             return
@@ -66,7 +66,7 @@ class Shipment(NamedTuple):
     timeout: None = None
 
     @staticmethod
-    def of(chunk: Chunk) -> "Shipment":
+    def of(chunk: Chunk) -> Shipment:
         return Shipment(chunk, {key: source.read_bytes() for key, source in chunk.items() if isinstance(source, Path)})
 
 

@@ -43,7 +43,7 @@ def _read(path: Path) -> Trained | None:
             about = json.loads(file["about"].tobytes())
             seen = file["seen"] if "seen" in file else np.empty((0, 2), dtype=np.uint64)
             return Trained(path, seen, about["ids"], about["origin"]["data_hashes"]["judgements"])
-    except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile:
         return None  # it is no model, or its plugin will say what is wrong with it
 
 

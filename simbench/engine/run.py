@@ -25,7 +25,7 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
     return Path("results", study.stem) if out is None else Path(out)
 
 
-def run_study(study: Study, folder: Path, **options: Any) -> "xr.Dataset":
+def run_study(study: Study, folder: Path, **options: Any) -> xr.Dataset:
     """The options are those of `fill`."""
     plan = make_plan(study, options.get("executor"))
     cells = fill(plan, folder, **options)

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     faults: dict[str, str]
 
 
-Runner = Callable[[Iterable[Chunk]], Generator[Outcome, None, None]]
+Runner = Callable[[Iterable[Chunk]], Generator[Outcome]]
 
 
 def encode_chunk(plugin: Plugin, parts: Sequence[str], medium: Medium, chunk: Chunk) -> Outcome:

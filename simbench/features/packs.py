@@ -99,7 +99,7 @@ def recall(folder: Path, hashes: set[str], parts: Sequence[str]) -> Entries:
                 if wanted := [name for name in _hashes(pack) if name in hashes and name not in found]:
                     entries = unpacked(pack, parts)
                     found |= {name: entries[name] for name in wanted}
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile, NotImplementedError):
+        except OSError, ValueError, KeyError, EOFError, BadZipFile, NotImplementedError:
             continue
     return found
 

@@ -29,7 +29,7 @@ class Input(NamedTuple):
     readings: Sequence[Any] = ()
 
     @staticmethod
-    def of(block: Block | Frames) -> "Input":
+    def of(block: Block | Frames) -> Input:
         if isinstance(block, Frames):
             return Input(list(block.columns), True)
         return Input(list(block.columns), False, list(block.readings))
@@ -51,7 +51,7 @@ class Pipeline:
     facet_names: Sequence[str] = ()
 
     @staticmethod
-    def start(features: FeatureSet, blocks: Blocks, ids: Sequence[str], seed: int) -> tuple["Pipeline", Blocks]:
+    def start(features: FeatureSet, blocks: Blocks, ids: Sequence[str], seed: int) -> tuple[Pipeline, Blocks]:
         """Run the transforms that look at one item alone, on all items."""
         inputs = {name: Input.of(block) for name, block in blocks.items()}
         features = features if blocks else NO_FEATURES
@@ -59,7 +59,7 @@ class Pipeline:
 
     def fit(
         self, started: Blocks, ids: Sequence[str], table: Rows, train: Indices, seed: int
-    ) -> tuple["Pipeline", Space]:
+    ) -> tuple[Pipeline, Space]:
         """Fit the other transforms and the facets' scaling on the items of these rows, and apply them to all.
 
         Where nothing is trained on, they see the items of all rows.
@@ -91,7 +91,7 @@ class Pipeline:
 
     def _fitted(
         self, steps: Sequence[Step], blocks: Blocks, ids: Sequence[str], items: Indices | None, seed: int
-    ) -> tuple["Pipeline", dict[str, Block]]:
+    ) -> tuple[Pipeline, dict[str, Block]]:
         transforms = list(self.transforms)
 
         def fit(step: Step, values: Any) -> Any:

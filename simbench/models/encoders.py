@@ -29,7 +29,7 @@ class Encoders:
     code: Path | None = None
 
     @staticmethod
-    def of(dataset: Dataset, inputs: Collection[str], folder: Path) -> "Encoders":
+    def of(dataset: Dataset, inputs: Collection[str], folder: Path) -> Encoders:
         if (stimuli := dataset.stimuli) is None:
             return Encoders()
         tables: dict[str, dict[str, Any]] = {}

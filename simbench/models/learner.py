@@ -30,13 +30,13 @@ class Learner(BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {"name": self.name, "items": self.items, "seed": self.seed, **self.options}
 
-    def set_params(self, **params: Any) -> "Learner":
+    def set_params(self, **params: Any) -> Learner:
         self.options = self.options | params
         for key in ("name", "items", "seed"):
             setattr(self, key, self.options.pop(key, getattr(self, key)))
         return self
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> "Learner":
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Learner:
         """Sets `distance_`, which is what `simbench.fit` gives."""
         samples, items = np.asarray(X), self.items
         if samples.ndim == 3 and items is None:

@@ -124,7 +124,7 @@ class Model(Stored):
         """One row per facet with its weight, or the matrix W with the columns' names."""
         return weights_table(self.fitted, self.pipeline.facet_names, self.pipeline.columns)
 
-    def with_weights(self, table: pd.DataFrame | str | os.PathLike[str]) -> "Model":
+    def with_weights(self, table: pd.DataFrame | str | os.PathLike[str]) -> Model:
         """The model with edited weights, from a table like `weights` or a file that holds one."""
         return replace(self, fitted=read_weights(table, self.weights), origin={**self.origin, "edited": True})
 
@@ -138,7 +138,7 @@ class Model(Stored):
         with replacing(Path(path)) as partial:
             partial.write_bytes(content)
 
-    def _check_copy(self, copy: "Model") -> None:
+    def _check_copy(self, copy: Model) -> None:
         """A state can leave out what its plugin needs, so each is tried on a few items before the file is written."""
         ours, theirs, trials = self.pipeline.transforms, copy.pipeline.transforms, []
         for k, (plugin, _) in enumerate(ours, 1):

@@ -99,7 +99,7 @@ def _read(path: str | os.PathLike[str] | IO[bytes]) -> dict[str, np.ndarray]:
         version = arrays["format_version"].item()
     except FileNotFoundError:
         raise SimbenchError(f"{path}: there is no such model. `simbench fit` writes one.") from None
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile:
         raise SimbenchError(f"{path}: this is not a simbench model, or it is damaged.") from None
     check_version(version, str(path))
     return arrays

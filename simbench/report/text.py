@@ -86,7 +86,7 @@ def _entry(row: Mapping[Any, Any], score: Score | None) -> str:
 
 
 def shown(
-    results: "Results",
+    results: Results,
     metric: str | None = None,
     filters: Mapping[str, Sequence[str]] = {},
     over: str | None = None,
@@ -109,7 +109,7 @@ def shown(
     return texts, labels, printable(" ".join(_caption(results, metric, score, scores, level)))
 
 
-def _caption(results: "Results", metric: str, score: Score | None, scores: pd.DataFrame, level: float) -> list[str]:
+def _caption(results: Results, metric: str, score: Score | None, scores: pd.DataFrame, level: float) -> list[str]:
     from simbench.analysis.jackknife import in_words
 
     unit = f" ({score.title})" if metric in results.scores and score else " (%)" if score else ""

@@ -1,7 +1,5 @@
 """Text to columns: finding the separator, and splitting at it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """Reading a table from any of the formats that people save one in."""
 
-from __future__ import annotations
-
 import gzip
 import re
 import shutil

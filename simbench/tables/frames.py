@@ -1,7 +1,5 @@
 """Tables whose cells have types already: data frames, Parquet files and columns of Python values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,7 +69,7 @@ def as_array(values: Sequence[Any]) -> pa.Array:
     try:
         if len({type(value) for value in values} & {bool, str, list, float}) < 2:
             return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+    except pa.ArrowException, OverflowError, TypeError, ValueError:
         pass
     return pa.array(map(shown, values), pa.string())
 
@@ -127,6 +125,6 @@ def _series(cells: pd.Series | pd.Index) -> pa.Array:
         try:
             array = pa.array(cells, from_pandas=True)
             return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        except (pa.ArrowException, TypeError):
+        except pa.ArrowException, TypeError:
             pass
     return as_array([None if absent else value for value, absent in zip(cells, cells.isna(), strict=True)])

@@ -1,7 +1,5 @@
 """Cells to numbers, written with decimal points or decimal commas."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """How a column of an items table becomes features: the same for a dataset's items and for a model's new ones."""
 
-from __future__ import annotations
-
 import mmap
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A table as read from a file: cells that stay text until asked for as numbers, and that know their line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

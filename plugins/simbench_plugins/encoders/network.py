@@ -20,14 +20,14 @@ GPU_BATCHES = 32  # times as large as on a CPU, whose caches favour small ones
 SENTENCE_POOLINGS = {"cls_token": "first", "cls": "first", "lasttoken": "last"}
 
 
-def load(model: str | Path, revision: str | None, medium: str) -> "Network":
+def load(model: str | Path, revision: str | None, medium: str) -> Network:
     """The model stays loaded for the next stimuli, unless its folder changes."""
     files = sorted(model.rglob("*")) if isinstance(model, Path) else []
     return _load(model, revision, medium, tuple(file.stat().st_mtime_ns for file in files))
 
 
 @lru_cache(maxsize=1)
-def _load(model: str | Path, revision: str | None, medium: str, changed: tuple[int, ...]) -> "Network":
+def _load(model: str | Path, revision: str | None, medium: str, changed: tuple[int, ...]) -> Network:
     folder = checkpoint.fetch(model, revision)
     with _blamed_on(f"{model} does not load"), _quiet():
         return Network(str(model), folder, medium)
@@ -126,7 +126,7 @@ class Network:
         if min(shares) == 1:
             values = _pooled(states.cpu().numpy(), pooling)
         else:
-            real = map(self._without_padding, states.cpu().numpy(), shares)
+            real = map(self._without_padding, states.cpu().numpy(), shares, strict=True)
             values = [_pooled(each[None], pooling)[0] for each in real]
         if self.lacking and any(np.isnan(each).any() for each in values):
             raise SimbenchError(

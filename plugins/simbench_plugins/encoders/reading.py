@@ -73,7 +73,7 @@ class _Overstated(io.BytesIO):
         return len(buffer)
 
 
-def read_picture(source: Path | Array) -> "Image":
+def read_picture(source: Path | Array) -> Image:
     """The picture as a viewer shows it on a white page: upright, in RGB of 8 bits. Of an animation, the first frame."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -93,7 +93,7 @@ def read_picture(source: Path | Array) -> "Image":
     return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
 
 
-def _from_deep_grey(picture: "Image") -> "Image":
+def _from_deep_grey(picture: Image) -> Image:
     from PIL import Image
 
     levels = np.asarray(picture)

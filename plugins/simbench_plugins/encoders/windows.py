@@ -129,7 +129,7 @@ class Sounds:
 def _side_by_side(windows: Callable[[int, Any], Iterator[Window]], sources: Sequence[Any]) -> Iterator[Window]:
     """Decoding and resampling release the interpreter, so they can use the cores that the model will."""
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        yield from chain.from_iterable(pool.map(list, map(windows, range(len(sources)), sources)))
+        yield from chain.from_iterable(pool.map(list, map(windows, range(len(sources)), sources, strict=True)))
 
 
 def _first(batch: Any) -> dict[str, np.ndarray]:

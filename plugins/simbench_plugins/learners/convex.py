@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveFloat
 
-from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets, find_all, require_memory
+from simbench import Array, Mahalanobis, SimbenchError, Training, WeightedFacets, find_all, import_extra, require_memory
 from simbench_plugins.learners.fallback import usable
 from simbench_plugins.learners.priors import Prior, prior_factor, prior_weights
 
@@ -48,7 +48,8 @@ def convex(
     prior: "equal" or a saved model, for the Frobenius penalty.
     solver: a solver that cvxpy knows; by default Clarabel, or SCS for a matrix of more than 60 columns.
     """
-    import cvxpy as cp
+    import_extra("cvxpy", "convex")
+    import cvxpy as cp  # a statement, so that a worker runs it before the clock starts
 
     full = shape == "full"
     names = train.columns if full else train.facet_names

@@ -1,15 +1,11 @@
 """No learner returns a distance that is the same for every pair."""
 
-from typing import TypeVar
-
 import numpy as np
 
 from simbench import Mahalanobis, Pairs, Training, WeightedFacets
 
-Stock = TypeVar("Stock", WeightedFacets, Mahalanobis)
 
-
-def usable(distance: Stock, train: Training) -> Stock:
+def usable[Stock: (WeightedFacets, Mahalanobis)](distance: Stock, train: Training) -> Stock:
     """The distance, or equal weights if it ties every training constraint, as it does where the optimum is 0."""
     first = Pairs(train.vectors[train.triplets[0]], np.array([0, 0]), np.array([1, 2]), train.facets)
     if np.ptp(distance.over(first)) or train.gaps(distance).any():  # the first constraint is nearly always enough

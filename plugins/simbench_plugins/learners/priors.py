@@ -30,7 +30,7 @@ def prior_factor(prior: Prior, train: Training) -> Array | None:
     return model.factor[_positions(model.pipeline.columns, train.columns, prior)]
 
 
-def _loaded(path: Path, train: Training) -> "simbench.Model":
+def _loaded(path: Path, train: Training) -> simbench.Model:
     """The model, if its weights mean the same here. Columns that a transform makes are new each time it is fitted."""
     model = simbench.load_model(path)
     pipeline = model.pipeline

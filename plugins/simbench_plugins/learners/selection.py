@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from simbench_plugins.solvers.smooth.losses import Comparisons
 
 ENOUGH_TESTS = 10_000
 GAIN = 3e-4  # a step that lowers the loss by less than this share is the last one
-
-Setup = TypeVar("Setup", bound=Any)
-State = TypeVar("State")
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Side:
     def items(self) -> Indices:
         return np.flatnonzero(np.bincount(self.triplets.ravel()))
 
-    def thinned(self, step: int) -> "Side":
+    def thinned(self, step: int) -> Side:
         """About one triple in `step`, and the same ones on every side."""
         if step <= 1:
             return self
@@ -101,7 +98,7 @@ class Trial(NamedTuple):
     loss: float
 
 
-class Search(Generic[Setup, State]):
+class Search[Setup: Any, State]:
     """A walk over set-ups, which are dataclasses. `fit` gives a state and held-out margins, from the last state.
 
     Without inner folds it stays at its start, and the state is None.

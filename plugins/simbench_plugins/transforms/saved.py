@@ -18,7 +18,7 @@ class SavedPipeline(Stateful):
     content: np.ndarray
 
     @cached_property
-    def model(self) -> "simbench.Model":
+    def model(self) -> simbench.Model:
         return simbench.load_model(io.BytesIO(self.content.tobytes()))
 
     def __call__(self, values: Array) -> Array:

@@ -24,7 +24,7 @@ IN_FLIGHT = 2000
 
 def dispatch(
     work: Any, code: Code, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int | None, most: int = IN_FLIGHT
-) -> Generator[tuple[str, Cell], None, None]:
+) -> Generator[tuple[str, Cell]]:
     """Yield each job's key and cell as it finishes. Closing the generator stops all work.
 
     `work.run(job)` gives a cell. At `most` so many jobs are under way.

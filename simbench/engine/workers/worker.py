@@ -66,7 +66,7 @@ class Worker:
                 elif timer:
                     timer.cancel()
             return answer
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             if timer and not self.alive:
                 return Cell(error=f"the fit passed its timeout of {job.timeout:g} s.")
             cause = self._cause()

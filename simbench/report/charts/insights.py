@@ -37,7 +37,7 @@ def worded(view: View, algorithm: str, sampling: str) -> pd.DataFrame:
     return table.assign(
         feature=table["feature"] + [f" ({count:,} columns)" * (count > 1) for count in table["columns"]],
         loss=[ruler.number(value) for value in table["importance"]],
-        interval=list(map(ruler.between, table["low"], table["high"])),
+        interval=list(map(ruler.between, table["low"], table["high"], strict=True)),
     )
 
 

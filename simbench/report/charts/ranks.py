@@ -43,7 +43,7 @@ def leaderboard(view: View, sampling: str) -> Spec:
     found, ruler = view.standing(sampling), view.ruler
     table, published, limits = found.board.reset_index(), found.published, answer.limits(view)
     table = table.assign(
-        score=ruler.texts(table["mean"]), interval=list(map(ruler.between, table["low"], table["high"]))
+        score=ruler.texts(table["mean"]), interval=list(map(ruler.between, table["low"], table["high"], strict=True))
     )
     labels = list(dict.fromkeys([*table["algorithm"], *published["algorithm"]]))
     y, ceiling = rows("algorithm", labels), answer.ceiling(found)

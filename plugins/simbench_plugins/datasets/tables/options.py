@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, Required, Self
+from typing import Annotated, Any, Literal, Required, Self, TypedDict
 
 from pydantic import ConfigDict, Field, with_config
-from typing_extensions import TypedDict  # Pydantic refuses typing's before Python 3.12
 
 from simbench import SimbenchError
 

@@ -46,7 +46,7 @@ def auto(train: Training, rng: Generator) -> Blend | Embedding:
     return blend
 
 
-def _shares(panel: "list[Expert]", inner: "InnerFolds") -> Array:
+def _shares(panel: list[Expert], inner: InnerFolds) -> Array:
     """A non-negative logistic regression on the held-out margins, held toward equal shares."""
     from simbench_plugins.solvers.logistic import solve_logistic
 
@@ -61,7 +61,7 @@ def _shares(panel: "list[Expert]", inner: "InnerFolds") -> Array:
     return shares / units
 
 
-def _equal_shares(panel: "list[Expert]", train: Training) -> Array:
+def _equal_shares(panel: list[Expert], train: Training) -> Array:
     """Shares that make the models' distances on the training pairs equally large."""
     from simbench_plugins.learners.auto.experts import nothing
 

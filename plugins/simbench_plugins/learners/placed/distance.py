@@ -22,7 +22,7 @@ class Embedding(Distance):
         self.projection, self.centre, self.items, self.offsets = projection, centre, items, offsets
         self.tail, self.converged = Tail(*np.asarray(tail, dtype=float).tolist()), converged
 
-    def scaled(self, share: float) -> "Embedding":
+    def scaled(self, share: float) -> Embedding:
         """A multiple of this distance."""
         tail = self.tail._replace(height=share * self.tail.height)
         return Embedding(self.projection, self.centre, self.items, self.offsets, tail, self.converged)

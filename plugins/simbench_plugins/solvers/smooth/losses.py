@@ -29,7 +29,7 @@ class Comparisons:
     costs: Array
 
     @staticmethod
-    def of(triplets: Indices, weights: Array, questions: Indices | None = None) -> "Comparisons":
+    def of(triplets: Indices, weights: Array, questions: Indices | None = None) -> Comparisons:
         """Without `questions`, each constraint is a question of its own."""
         starts: Indices
         if questions is None or not len(questions):
@@ -44,7 +44,7 @@ class Comparisons:
         return Comparisons(left, right, near, far, starts, costs.astype(np.float32))
 
     @staticmethod
-    def side_by_side(parts: Sequence["Comparisons"], places: Sequence[Indices]) -> "Comparisons":
+    def side_by_side(parts: Sequence[Comparisons], places: Sequence[Indices]) -> Comparisons:
         """Several as one, with each part's pairs at its `places` in one array of distances. It has no items."""
         near = np.concatenate([place[part.near] for part, place in zip(parts, places, strict=True)])
         far = np.concatenate([place[part.far] for part, place in zip(parts, places, strict=True)])

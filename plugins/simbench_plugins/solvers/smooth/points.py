@@ -27,7 +27,7 @@ class Axes(NamedTuple):
     scores: Array
 
     @staticmethod
-    def of(points: Array, seen: Indices | slice = slice(None), least: int = 0) -> "Axes":
+    def of(points: Array, seen: Indices | slice = slice(None), least: int = 0) -> Axes:
         """The axes of the rows `seen`. Past `least` columns only those of their span, at a cost linear in columns."""
         centred = (points - points[seen].mean(axis=0)).astype(np.float32)
         own = centred[seen]
