@@ -11,6 +11,7 @@ from simbench import Array, Indices, Training
 from simbench_plugins.solvers.smooth.losses import Comparisons
 
 ENOUGH_TESTS = 10_000
+WEAKEST, STRONGEST = 1 / 256, 1024  # how far a penalty may move from its start
 GAIN = 3e-4  # a step that lowers the loss by less than this share is the last one
 
 
@@ -105,8 +106,11 @@ class Search[Setup: Any, State]:
     """
 
     def __init__(
-        self, inner: InnerFolds, fit: Callable[[Setup, State | None], tuple[State, Array]], start: Setup
+        self, inner: InnerFolds, fit: Callable[[Setup, State | None], tuple[State, Array]], start: Setup, **given: Any
     ) -> None:
+        """`given` replaces fields of the start, other than by None, and the walk leaves those alone."""
+        self._given = {name: value for name, value in given.items() if value is not None}
+        self._start = start = replace(start, **self._given)
         self._inner, self._fit, self._tried = inner, fit, {start}
         self.best = self._trial(start, None) if inner.tests else Trial(start, None, np.empty(0), 0.0)
 
@@ -116,9 +120,11 @@ class Search[Setup: Any, State]:
 
     def walk(self, name: str, ladder: Sequence[Any], slack: float = 0.0) -> None:
         """Step along the ladder of one field's values while the loss falls, or stays within `slack` of its least."""
+        if name in self._given or not self._inner.tests:
+            return
         start = self.best
         place = ladder.index(getattr(start.setup, name))
-        for values in (ladder[place + 1 :], ladder[:place][::-1]) if self._inner.tests else ():
+        for values in (ladder[place + 1 :], ladder[:place][::-1]):
             last, settled = start, self.best.loss < (1 - GAIN) * start.loss
             for value in () if settled else values:
                 setup = replace(start.setup, **{name: value})
@@ -131,7 +137,9 @@ class Search[Setup: Any, State]:
                 if last.loss > (1 + slack - GAIN) * least:
                     break
 
-
-def powers(centre: float, stronger: int, weaker: int) -> list[float]:
-    """A ladder of penalties, so many factors of 4 around `centre`, from the strongest."""
-    return [centre * 4.0**power for power in range(stronger, -weaker - 1, -1)]
+    def scale(self, name: str, factor: float = 4.0) -> None:
+        """Walk a penalty in steps of this factor, first toward the weaker ones."""
+        if name not in self._given:
+            now, first = getattr(self.best.setup, name), getattr(self._start, name)
+            ladder = (now * factor**power for power in range(8, -9, -1))
+            self.walk(name, [value for value in ladder if WEAKEST <= value / first <= STRONGEST])

@@ -13,7 +13,7 @@ from simbench_plugins.learners.auto.facets import FacetTable, Weigher, Weighing
 from simbench_plugins.learners.placed.distance import squared_lengths
 from simbench_plugins.learners.placed.fitting import Placer
 from simbench_plugins.learners.placed.searches import metric_search, offsets_search, quick_search
-from simbench_plugins.learners.selection import InnerFolds, Search, Trial, powers
+from simbench_plugins.learners.selection import InnerFolds, Search, Trial
 
 PENALTY = 0.5  # where the walk for facet weights starts, for each unit of the constraints' mean weight
 
@@ -75,7 +75,7 @@ def _add_cosine(blend: Blend, share: float) -> None:
 def _weighted(term: str, weigher: Weigher) -> Expert:
     inner: InnerFolds = weigher.table.inner
     search = Search(inner, weigher.on_folds, Weighing(PENALTY * inner.unit))
-    search.walk("penalty", powers(PENALTY * inner.unit, 6, 4))
+    search.scale("penalty")
 
     def add(blend: Blend, share: float) -> None:
         weights, converged = weigher.fitted(search.best.setup, search.best.state)

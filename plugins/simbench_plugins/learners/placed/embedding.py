@@ -61,11 +61,15 @@ def embedding(
     inner = InnerFolds(train, open_tail or dimensions is None or penalty is None, questions=loss == "softmax")
     placer = Placer(inner, np.empty((len(train.items), 0)), rng)
     if open_tail:
-        best = thorough_search(placer, dimensions, penalty)
+        best = thorough_search(placer, dimensions=dimensions, penalty=penalty)
     else:
-        fixed = {"soe": UNSQUARED, "ste": PLAIN, "gnmds": PLAIN, "ckl": Tail(0.0, mu or 1.0)}
-        seen = NAMED[tail] if tail else fixed.get(loss)
-        tails: Callable[[int], Tail] = lambda count: seen or student(alpha or max(count - 1, 1))  # noqa: E731
         measure = Hinge(margin or 1.0, squared=loss == "soe") if loss in BELONGS["margin"] else softmax
-        best = free_search(placer, dimensions, tails, penalty, measure)
+        seen = NAMED[tail] if tail else _published_tail(loss, alpha, mu)
+        best = free_search(placer, seen, dimensions=dimensions, penalty=penalty, loss=measure)
     return placer.fitted(best.setup, best.state, steps)
+
+
+def _published_tail(loss: str, alpha: float | None, mu: float | None) -> Tail | Callable[[int], Tail]:
+    if loss == "tste":
+        return lambda dimensions: student(alpha or max(dimensions - 1, 1))
+    return {"soe": UNSQUARED, "ste": PLAIN, "gnmds": PLAIN, "ckl": Tail(0.0, mu or 1.0)}[loss]

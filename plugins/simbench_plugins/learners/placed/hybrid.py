@@ -35,5 +35,5 @@ def hybrid(
 
     check_memory(train, dimensions)
     placer = Placer(InnerFolds(train, split=None in (tail, hold, penalty)), train.vectors, rng)
-    best = hybrid_search(placer, dimensions, NAMED[tail] if tail else None, hold, penalty)
+    best = hybrid_search(placer, dimensions=dimensions, tail=NAMED[tail] if tail else None, hold=hold, penalty=penalty)
     return placer.fitted(best.setup, best.state, steps)
