@@ -15,15 +15,20 @@ from simbench_plugins.learners.placed.fitting import Placer
 from simbench_plugins.learners.placed.searches import metric_search, offsets_search, quick_search
 from simbench_plugins.learners.selection import InnerFolds, Search, Trial
 
+UNLEARNED = 3.0  # the credit of a model that learns nothing, and so cannot overfit a handful of items
 PENALTY = 0.5  # where the walk for facet weights starts, for each unit of the constraints' mean weight
 
 
 @dataclass(frozen=True)
 class Expert:
-    """A model's held-out margins, and a function that fits it on all constraints and adds a multiple to a blend."""
+    """A model's held-out margins, and a function that fits it on all constraints and adds a multiple to a blend.
+
+    credit: its share without evidence, against the others'.
+    """
 
     margins: Array
     add: Callable[[Blend, float], None]
+    credit: float = 1.0
 
 
 def nothing(train: Training) -> Blend:
@@ -39,11 +44,11 @@ def nothing(train: Training) -> Blend:
 def experts(train: Training, table: FacetTable, rng: Generator) -> Iterator[Expert]:
     """The first has equal weights on the facets."""
     inner, vectors, zero = table.inner, train.vectors, nothing(train)
-    yield Expert(table.equal_margins(), _add_equal)
+    yield Expert(table.equal_margins(), _add_equal, UNLEARNED)
     turned = directions(vectors, zero.centre)
     squares = [Pairs(turned, test.asked.left, test.asked.right).map(squared_lengths) for test in inner.tests]
     margins = [test.asked.margins(each) for test, each in zip(inner.tests, squares, strict=True)]
-    yield Expert(np.concatenate([[], *margins]), _add_cosine)
+    yield Expert(np.concatenate([[], *margins]), _add_cosine, UNLEARNED)
 
     yield from (_weighted("on_facets", Weigher(table, rescaled)) for rescaled in (False, True))
     if train.squared_facets:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from simbench_plugins.learners.auto.experts import Expert
     from simbench_plugins.learners.selection import InnerFolds
 
-TRUST = 0.3  # the weight of a held-out constraint against equal shares
+TRUST = 0.3  # the weight of a held-out constraint against the usual shares
 USUAL = 1.5  # the sum of the shares without evidence, for margins of size 1
 LEAST = 1e-3  # the share that equal weights always keep, so that no two items coincide for want of evidence
 
@@ -23,8 +23,8 @@ LEAST = 1e-3  # the share that equal weights always keep, so that no two items c
 def auto(train: Training, rng: Generator) -> Blend | Embedding:
     """A blend of facet weights, low-rank metrics and offsets, with penalties and shares chosen on inner folds.
 
-    Each model gets the penalty with the least logistic loss on held-out constraints. Their shares start equal, and
-    move as far as those constraints give reason to. With too few constraints for inner folds, they stay equal.
+    Each model gets the penalty with the least logistic loss on held-out constraints. Their shares move from the usual
+    ones as far as those constraints give reason to. With too few constraints for inner folds, they are equal.
     Offsets take part only where the held-out constraints are about known items. Without features, it is `embedding`.
     Its `weights` are only a summary: the facet weights that come nearest to the whole blend.
     """
@@ -47,7 +47,7 @@ def auto(train: Training, rng: Generator) -> Blend | Embedding:
 
 
 def _shares(panel: list[Expert], inner: InnerFolds) -> Array:
-    """A non-negative logistic regression on the held-out margins, held toward equal shares."""
+    """A non-negative logistic regression on the held-out margins, held toward the usual shares."""
     from simbench_plugins.solvers.logistic import solve_logistic
 
     margins = np.column_stack([expert.margins for expert in panel])
@@ -56,7 +56,8 @@ def _shares(panel: list[Expert], inner: InnerFolds) -> Array:
     costs = TRUST * inner.weights / inner.unit
     if not inner.items_recur:  # however many constraints there are on new items, the evidence is in the items
         costs *= min(1.0, len(inner.items) / len(costs))
-    shares = solve_logistic(margins / units, costs, np.full(len(panel), USUAL / len(panel)), True).weights * (sizes > 0)
+    credits = np.array([expert.credit for expert in panel])
+    shares = solve_logistic(margins / units, costs, USUAL * credits / credits.sum(), True).weights * (sizes > 0)
     shares[0] = max(shares[0], LEAST * shares.sum()) or 1.0
     return shares / units
 

@@ -53,6 +53,7 @@ def metric_search(placer: Placer) -> Trial:
     start = Setup(min(DIMENSIONS[0], placer.points.shape[1]), ROOT, hold=HOLD * placer.inner.unit)
     search = Search(placer.inner, placer.on_folds, start)
     search.scale("hold")
+    search.walk("tail", TAILS)
     return search.best
 
 
