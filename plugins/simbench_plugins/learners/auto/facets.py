@@ -15,6 +15,7 @@ from simbench_plugins.solvers.solution import Solution
 PairFunction = Callable[[Array, Array], Array]
 
 MOST_VALUES = 20_000_000  # beyond so many in the table, more constraints hardly change one weight per facet
+CHUNK = 100_000
 ROUGH, FINE, SUMMARY = Effort(60, 3, 5e-4), Effort(500, 5, 2e-4), Effort(100, 5, 1e-3)
 
 
@@ -28,8 +29,8 @@ class FacetTable:
 
     def __init__(self, inner: InnerFolds, vectors: Array, facets: PairFunction) -> None:
         self.inner, self._vectors, self._facets = inner, vectors, facets
-        width = facets(vectors[:1], vectors[:1]).shape[1]
-        step = -(-len(inner.whole.asked.left) * width // MOST_VALUES)
+        self._width = facets(vectors[:1], vectors[:1]).shape[1]
+        step = -(-len(inner.whole.asked.left) * self._width // MOST_VALUES)
         whole, *trains = (side.thinned(step).asked for side in (inner.whole, *inner.trains))
         keys, (own, *places) = self._union([whole, *trains])
         self._keys = keys
@@ -72,11 +73,18 @@ class FacetTable:
         return distinct, [np.searchsorted(distinct, each) for each in keys]
 
     def _values(self, keys: Indices, units: Array | None = None) -> tuple[Array, Array]:
-        values = Pairs(self._vectors, *np.divmod(keys, len(self._vectors))).map(self._facets)
+        """The facets of these pairs in single precision, and in `units`; by default each facet's largest value."""
+        pairs, step = Pairs(self._vectors, *np.divmod(keys, len(self._vectors))), max(1, CHUNK // self._width)
+        table, size = np.empty((len(keys), self._width), np.float32), 0.0
+        for start in range(0, len(keys), step):
+            values = pairs.take(np.arange(start, min(start + step, len(keys)))).map(self._facets)
+            size = size or np.abs(values).max()  # keeps features of any unit within single precision's range
+            table[start : start + step] = values / (size or 1)
         if units is None:
-            units = np.maximum(values.max(axis=0), -values.min(axis=0))
-            units[units <= 0] = units.max() or 1
-        return np.divide(values, units, out=np.empty(values.shape, np.float32), casting="same_kind"), units
+            units = np.maximum(table.max(axis=0), -table.min(axis=0)).astype(float) * size
+            units[units <= 1e-30 * size] = size or 1
+        table *= (size / units).astype(np.float32)
+        return table, units
 
 
 def _interleaved(places: list[Indices]) -> list[Indices]:
