@@ -5,6 +5,7 @@ from . import tables as tables
 from . import testing as testing
 from .analysis.comparison import compare as compare
 from .analysis.merging import merge as merge
+from .base.compiling import compiled as compiled
 from .base.errors import SimbenchError as SimbenchError
 from .base.errors import import_extra as import_extra
 from .base.errors import suggest as suggest

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from simbench.base.compiling import compiled
 from simbench.base.types import Array, Indices, Mask
 
 # Below this many edges, the interpreter finishes before numba has compiled.
@@ -50,12 +51,8 @@ def _on_cycles(tail: Indices, head: Indices, weights: Array, component: Indices)
 
 
 @cache
-def _runner(function: Any, compiled: bool) -> Callable[..., Any]:
-    if not compiled:
-        return function
-    import numba
-
-    return numba.njit(function, cache=True)
+def _runner(function: Any, is_large: bool) -> Callable[..., Any]:
+    return compiled(function) if is_large else function
 
 
 def _greedy(start: Indices, other: Indices, signed: Array, gain: float) -> Array:

@@ -1,12 +1,11 @@
 """What solvers return, and when they may call it converged."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simbench import Array
+from simbench import Array, compiled
 
 GAP = 9e-4  # the relative duality gap that counts as converged
 TIGHT_GAP = 1e-5  # where second-order methods stop, since the last digits cost them little
@@ -41,20 +40,9 @@ class Bracket:
 
 
 def kernel(*signatures: str) -> Callable[[Callable[..., Any]], Any]:
-    """Compile a loop when its module is imported, once per installation, or per process if nothing is writable."""
-    import numba
-
-    # Sums may be reordered, for SIMD; infinities keep their meaning.
+    """Compile a loop when its module is imported. Sums may be reordered, for SIMD; infinities keep their meaning."""
     fast = {"reassoc", "contract", "nsz"}
-    jit = partial(numba.njit, list(signatures), nogil=True, fastmath=fast, error_model="numpy")
-
-    def compiled(function: Callable[..., Any]) -> Any:
-        try:
-            return jit(cache=True)(function)
-        except RuntimeError:  # numba found no folder for its cache
-            return jit(cache=False)(function)
-
-    return compiled
+    return lambda function: compiled(function, *signatures, nogil=True, fastmath=fast, error_model="numpy")
 
 
 def padded(values: Array) -> Array:
