@@ -116,6 +116,7 @@ class Spec(Table):
         [], description="Scores to add to those that the data has by default."
     )
     metric: str = Field("accuracy", description="The score that the report leads with, and that `tune` chooses by.")
+    ranked: Name | None = Field(None, description="The sampling that a suite ranks by. By default, the strictest.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
     ties: Literal["guess", "wrong"] = Field("guess", description="What a constraint with equal distances counts as.")
     innocent: Annotated[list[str], BeforeValidator(_listed)] = Field(

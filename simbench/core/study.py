@@ -105,28 +105,39 @@ class Study:
 
 def load_study(source: SpecSource) -> Study:
     """Read and bind a spec: a file, a shipped spec's name, or a mapping with paths relative to the working folder."""
-    local_files.forget()
+    return bind_study(*read_source(source))
+
+
+def read_source(source: SpecSource) -> tuple[str, str, Path, Any]:
+    """A spec's name for messages, its stem, its folder and its content."""
     if isinstance(source, Mapping):
-        name, stem, folder, data = "spec", "spec", Path.cwd(), _plain(source)
-    else:
-        path = find_spec_file(Path(source))
-        name, stem, folder, data = str(source), path.stem, path.absolute().parent, read_spec_file(path)
+        return "spec", "spec", Path.cwd(), _plain(source)
+    path = find_spec_file(Path(source))
+    return str(source), path.stem, path.absolute().parent, read_spec_file(path)
+
+
+def bind_study(name: str, stem: str, folder: Path, data: Any, homes: Mapping[str, Path] = {}) -> Study:
+    """`homes` has the folders of tables that come from another file, by keys such as `features` or `algorithms.svm`."""
+    local_files.forget()
     with located(name):
         check_size(data)
+        if isinstance(data, dict) and "studies" in data:
+            raise SimbenchError("this is a suite. Name one of its studies.")
         spec = validate(Spec, data)
         tables = spec.features or {"all": validate(FeaturesTable, {})}
         encoders = {
-            key: Encoder(key, _bind("encoder", table, key_path("encoders", key), folder, key))
+            key: Encoder(key, _bind("encoder", table, key_path("encoders", key), homes.get("encoders", folder), key))
             for key, table in spec.encoders.items()
         }
         by_table, features = sets_by_table(tables, encoders), dict[str, FeatureSet]()
         for key, sets in by_table.items():
-            bound = bind_features(tables[key], key_path("features", key), folder)
+            bound = bind_features(tables[key], key_path("features", key), homes.get("features", folder))
             features |= {own: replace(bound, blocks=blocks) for own, blocks in sets.items()}
         algorithms: list[Algorithm] = []
         for key, table in spec.algorithms.items():
             room = MAX_ALGORITHMS - sum(len(algorithm.candidates) for algorithm in algorithms)
-            algorithms += _algorithms(key, spelled_out(table, by_table), list(features), spec.timeout, folder, room)
+            home = homes.get(f"algorithms.{key}", folder)
+            algorithms += _algorithms(key, spelled_out(table, by_table), list(features), spec.timeout, home, room)
         labels = sorted(algorithm.label for algorithm in algorithms)
         for label, following in itertools.pairwise(labels):
             if label == following:
@@ -134,11 +145,11 @@ def load_study(source: SpecSource) -> Study:
                     f'algorithms: two are labelled "{label}". Rename a table, or drop a repeated value.'
                 )
         samplers = {
-            key: _bind("sampler", table, key_path("samplings", key), folder, key)
+            key: _bind("sampler", table, key_path("samplings", key), homes.get("samplings", folder), key)
             for key, table in spec.samplings.items()
         }
         dataset = _bind("dataset", spec.dataset, "dataset", folder)
-        scores = bind_scores(spec, folder)
+        scores = bind_scores(spec, homes.get("scores", folder))
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
     features = {key: value for key, value in (features | {"": NO_FEATURES}).items() if key in used}
     return Study(name, stem, folder, spec, dataset, encoders, features, samplers, algorithms, scores)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,14 +28,49 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 def run_study(study: Study, folder: Path, **options: Any) -> xr.Dataset:
     """The options are those of `fill`."""
     plan = make_plan(study, options.get("executor"))
-    cells = fill(plan, folder, **options)
+    return finish(plan, fill(plan, folder, **options), folder)
 
+
+def finish(plan: Plan, cells: Mapping[Position, Cell], folder: Path) -> xr.Dataset:
+    """Make the cube, and write it."""
     from simbench.cube import write_cube
     from simbench.engine.assemble import assemble
 
     cube, details = assemble(plan, cells)
     write_cube(cube, details, folder / "cube.nc")
     return cube
+
+
+class Ledger:
+    """A plan's cells by their keys: those that are `done`, at first from the cache, and the jobs still `pending`."""
+
+    def __init__(self, plan: Plan, folder: Path, jobs: int | None, fresh: bool) -> None:
+        plan.check_priors()
+        self._cache = Cache(folder / "cache")
+        self._keys, needed = dict[Position, str](), dict[str, Job]()
+        for position, key, job in plan.cells():
+            self._keys[position] = key
+            if key not in needed or job.detailed > needed[key].detailed:
+                needed[key] = job
+        self.done: dict[str, Cell] = {}
+        for key, job in () if fresh else needed.items():
+            if cell := self._cache.get(key, job.detailed):
+                self.done[key] = cell
+        self.pending = {key: job for key, job in needed.items() if key not in self.done}
+        self.total = len(needed)
+        if self.pending:
+            plan.try_features()
+        runs_here = jobs == 0 or any(features.per_item for features in plan.study.features.values())
+        self._is_trusted = not (self.pending and runs_here and plan.code.is_outdated_here())
+
+    def enter(self, key: str, cell: Cell) -> None:
+        if self._is_trusted and not cell.error:
+            self._cache.put(key, cell)
+        self.done[key] = cell
+        del self.pending[key]
+
+    def cells(self) -> dict[Position, Cell]:
+        return {position: self.done[key] for position, key in self._keys.items()}
 
 
 def fill(
@@ -48,37 +83,21 @@ def fill(
     progress: Progress = lambda done, total: None,
 ) -> dict[Position, Cell]:
     """`progress` is told how many cells are done and how many there are: first after reading the cache."""
+    ledger = Ledger(plan, folder, jobs, fresh)
+    check_run(folder, jobs)
+    progress(len(ledger.done), ledger.total)
+    if ledger.pending:
+        with closing(dispatch(plan.work(), plan.code, list(ledger.pending.items()), executor, jobs)) as cells:
+            for key, cell in cells:
+                ledger.enter(key, cell)
+                progress(len(ledger.done), ledger.total)
+    return ledger.cells()
+
+
+def check_run(folder: Path, jobs: int | None) -> None:
+    """Refuse a run that could not start or keep its results, and prepare its cache."""
     if jobs is not None and jobs < 0:
         raise SimbenchError(f"jobs must be 0 or more, not {jobs}.")
-    plan.check_priors()
-    cache = Cache(folder / "cache")
-    keys, needed = {}, dict[str, Job]()
-    for position, key, job in plan.cells():
-        keys[position] = key
-        if key not in needed or job.detailed > needed[key].detailed:
-            needed[key] = job
-    done: dict[str, Cell] = {}
-    for key, job in () if fresh else needed.items():
-        if cell := cache.get(key, job.detailed):
-            done[key] = cell
-    pending = [(key, job) for key, job in needed.items() if key not in done]
-    if pending:
-        plan.try_features()
-    _check_writable(folder)
-    progress(len(done), len(needed))
-    if pending:
-        runs_here = jobs == 0 or any(features.per_item for features in plan.study.features.values())
-        is_trusted = not (runs_here and plan.code.is_outdated_here())
-        with closing(dispatch(plan.work(), plan.code, pending, executor, jobs)) as cells:
-            for key, cell in cells:
-                if is_trusted and not cell.error:
-                    cache.put(key, cell)
-                done[key] = cell
-                progress(len(done), len(needed))
-    return {position: done[key] for position, key in keys.items()}
-
-
-def _check_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simbench.base.errors import SimbenchError, located
+from simbench.base.errors import SimbenchError, located, unknown
 from simbench.base.hashing import digest, seed_from
 from simbench.base.limits import MAX_FOLDS
 from simbench.core.plugin import Plugin, defaults
@@ -58,6 +58,8 @@ def draw_samplings(study: Study, constraints: Constraints) -> list[Sampling]:
         samplings.append(Sampling(name, folds, hashes, sizes, design, nested, sampler.written()))
     if not samplings:
         raise SimbenchError(f"no usual sampling can split these judgements. {' '.join(refusals)}")
+    if study.spec.ranked not in (None, *(names := [each.name for each in samplings])):
+        raise SimbenchError(f"ranked: {unknown('sampling', str(study.spec.ranked), names)}")
     return samplings
 
 
