@@ -38,6 +38,7 @@ from .data.folds import question_folds as question_folds
 from .data.pairs import Pairs as Pairs
 from .data.ratings import Ratings as Ratings
 from .data.rows import Rows as Rows
+from .data.schema import Schema as Schema
 from .data.score import score_traits as score_traits
 from .data.stimuli import Stimuli as Stimuli
 from .data.tested import Compared as Compared

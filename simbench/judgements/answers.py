@@ -54,4 +54,4 @@ def votes(triples: ArrayLike, counts: ArrayLike, groups: Groups = None, consolid
         votes=True,
         counts={"vote histograms": len(triples), "judgements": total},
     )
-    return graph.consolidate(raw) if consolidate else raw
+    return graph.consolidate(raw, within=("fold", "split")) if consolidate else raw

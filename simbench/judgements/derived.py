@@ -65,7 +65,7 @@ def matrix(
     if stack.ndim not in (2, 3) or stack.shape[-1] != stack.shape[-2]:
         raise SimbenchError(f"a matrix must be square, not {' × '.join(map(str, stack.shape))}.")
     stack = stack[None] if stack.ndim == 2 else stack
-    given = sum(_mirror(square) for square in stack)
+    given = sum(mirror(square) for square in stack)
     rated, above = ~np.isnan(stack), ~np.tri(stack.shape[1], dtype=bool)
     directed = bool(((stack != stack.transpose(0, 2, 1)) & rated).any())
     kept = rated if directed else rated & above
@@ -80,7 +80,7 @@ def matrix(
     return RatedConstraints(made, {name: count for name, count in counts.items() if count})
 
 
-def _mirror(distances: Array) -> int:
+def mirror(distances: Array) -> int:
     """Fill a matrix's blanks from the other side, in place, and count the values that it had."""
     np.fill_diagonal(distances, np.nan)
     below = np.tri(len(distances), k=-1, dtype=bool)

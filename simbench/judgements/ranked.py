@@ -16,15 +16,29 @@ from simbench.judgements.building import Groups, amounts, assemble, item_rows
 Lists = Sequence[Sequence[int]] | Sequence[Indices] | Indices
 
 
-def rankings(anchors: ArrayLike, similar: Lists, dissimilar: Lists | None = None, groups: Groups = None) -> Constraints:
+def rankings(
+    anchors: ArrayLike,
+    similar: Lists,
+    dissimilar: Lists | None = None,
+    groups: Groups = None,
+    *,
+    ranks: ArrayLike | None = None,
+) -> Constraints:
     """A constraint for each similar and each dissimilar item of an anchor (Wolff and Weyde 2011, equation 5).
 
     `similar` and `dissimilar` hold one list of items per anchor; -1 pads a short one. Without `dissimilar`,
     `similar` is an ordered list, nearest first, and each item is nearer than all that follow it.
+
+    ranks: in place of that order, a number for each entry of `similar`, which is then an array. The lower is the
+        nearer, and equal ones are not compared.
     """
     anchors = item_rows(np.reshape(anchors, (-1, 1)), 1)[:, 0]
     sides = [_flattened(lists, len(anchors)) for lists in (similar, dissimilar) if lists is not None]
     ranking, items = np.concatenate(sides, axis=1)
+    if ranks is not None:
+        if dissimilar is not None or np.shape(ranks) != np.shape(similar):
+            raise SimbenchError("ranks need the shape of `similar`, and no `dissimilar`.")
+        return _constraints(anchors, ranking, items, np.asarray(ranks)[np.asarray(similar) != -1], groups)
     side = np.repeat(np.arange(len(sides)), [len(entries[0]) for entries in sides])
     return _constraints(anchors, ranking, items, np.arange(len(items)) if dissimilar is None else side, groups)
 

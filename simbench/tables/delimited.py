@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SEPARATORS = "\t;,| "
 SAMPLE_CHARACTERS = 500_000
 SAMPLE_ROWS = 100
+TOO_LARGE = "Read a part of it."
 
 
 def sample_lines(text: str) -> list[str]:
@@ -44,7 +45,10 @@ def find_separator(lines: list[str]) -> str:
             return 0
         return max(widths.values(), default=0)
 
-    return max(SEPARATORS, key=agreement)
+    best = max(SEPARATORS, key=agreement)
+    # Every row of a comma file may hold one list such as `a;b`.
+    is_listed = len(re.findall(r",(?! )", re.sub(r"(?<![\d,])(\d+),(\d+)(?![\d,])", "", body))) > body.count(best) / 2
+    return "," if best in ";|" and is_listed and agreement(",") == agreement(best) else best
 
 
 def sample_rows(lines: list[str], separator: str) -> Iterator[list[str]]:
@@ -64,6 +68,8 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
 
     names = [str(place) for place in range(width)]
     data = text.encode()
+    lines_in_all = np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n"))
+    require_memory(3.0 * len(data) + lines_in_all * (16 + 8 * width), str(path), TOO_LARGE)
     # Arrow is ten times faster, but takes only rows of one length and one line each, with no space before a quote.
     if b'"' not in data or f'{separator} "'.encode() not in data:
         with suppress(pa.ArrowInvalid):
@@ -73,7 +79,7 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
                 arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-            if len(table) == np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n")):
+            if len(table) == lines_in_all:
                 columns = [cells.combine_chunks() for cells in table.columns]
                 if (
                     not text.isascii()
@@ -82,6 +88,7 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
                 ):
                     columns = [pc.utf8_trim_whitespace(cells) for cells in columns]
                 return columns, first + np.arange(len(table))
+    require_memory(6.0 * len(data) + lines_in_all * (200 + 70 * width), str(path), TOO_LARGE)
     lines = list(io.StringIO(text))
     reader, rows, starts = _reader(lines, separator), [], [0]
     try:

@@ -1,23 +1,32 @@
 """Reading a table from any of the formats that people save one in."""
 
-import gzip
 import re
-import shutil
-import tempfile
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from simbench.base.errors import SimbenchError, describe, unknown
-from simbench.base.text import read_text
-from simbench.tables import delimited, numerals
+from simbench.base.errors import SimbenchError
+from simbench.base.text import decode
+from simbench.tables import delimited, numerals, vectors, workbooks
 from simbench.tables.frames import read_parquet
+from simbench.tables.records import read_records
+from simbench.tables.stored import ARRAYS, PARQUET, RECORDS, WORKBOOKS, Stored, one_file, reading
 from simbench.tables.table import Table
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 NUMERAL = re.compile(r"[-+−]?[\d.,]*\d[.,]?([eE][-+]?\d+)?")
+# Some servers save JSON as .txt.
+JSON_START = re.compile(r"""\s*(\[\s*)*\{\s*"[^"\n]*"\s*:""")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a caller says about a file, where its cells leave that open. See `read_table`."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
 
 
 def read_table(
@@ -28,45 +37,54 @@ def read_table(
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read delimited text, a workbook or Parquet, gzipped or not. Titles above the table and empty rows are skipped.
+    """Read delimited text, a workbook, JSON or Parquet, packed or not. Titles and empty rows are skipped.
 
-    header: whether the first row names the columns; by default `Table.starts_with_header` decides. Parquet always
-        has names.
+    header: whether the first row names the columns; by default `Table.starts_with_header` decides. Parquet and
+        JSON objects always have names.
     separator, decimal: found from the cells unless given.
-    sheet: of a workbook; needed if several hold cells.
+    sheet: of a workbook, or the key in a JSON object; needed if several hold cells.
     """
-    path = Path(path)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            source = path
-            if path.suffix.lower() == ".gz":
-                source = Path(folder, path.stem)
-                with gzip.open(path) as packed, source.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
-            if source.suffix.lower() in (".parquet", ".pq"):
-                table = read_parquet(path, source)
-            elif source.suffix.lower() in WORKBOOKS:
-                table = _workbook(path, source, sheet)
-            else:
-                table = _text(path, source, separator)
-    except SimbenchError:
-        raise
-    except Exception as error:  # each format's library has its own errors for a damaged file
-        raise SimbenchError(f"{path}: cannot read it ({getattr(error, 'strerror', '') or describe(error)}).") from error
-    table = _without_blanks(replace(table, decimal=decimal or table.decimal))
+    table = read_stored(one_file(Path(path)), Dialect(separator, decimal, sheet))
     if table.header is None and (table.starts_with_header() if header is None else header):
         return table.headed()
     return table
 
 
-def _text(path: Path, source: Path, separator: str | None) -> Table:
-    text = read_text(source).removeprefix("\ufeff").rstrip("\x1a")
+def read_stored(file: Stored, dialect: Dialect) -> Table:
+    """A file's cells. It has a header only if its format names the columns."""
+    import pyarrow as pa
+
+    with reading(file.path):
+        if file.suffix in PARQUET:
+            table = read_parquet(file.path, pa.BufferReader(file.read()))
+        elif file.suffix in WORKBOOKS:
+            table = _workbook(file, dialect.sheet)
+        elif JSON_START.match(text := stored_text(file)) or file.suffix in RECORDS:
+            table = read_records(file.path, text, dialect.sheet)
+        else:
+            return text_table(file.path, text, dialect)
+    return _without_blanks(replace(table, decimal=dialect.decimal or table.decimal))
+
+
+def is_delimited(file: Stored) -> bool:
+    return file.suffix not in (*PARQUET, *WORKBOOKS, *RECORDS, *ARRAYS)
+
+
+def stored_text(file: Stored) -> str:
+    """A file's text, with one kind of line end."""
+    text = decode(file.read()).removeprefix("\ufeff").rstrip("\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise SimbenchError(f"{path}: this is not a text file. Save it as CSV, or give it its format's suffix.")
+        raise SimbenchError(f"{file.path}: this is not UTF-8 text. Save it as CSV, or give it its format's suffix.")
+    return text
+
+
+def text_table(path: Path, text: str, dialect: Dialect) -> Table:
     lines = delimited.sample_lines(text)
-    separator = separator or delimited.find_separator(lines)
+    if dialect.separator in (None, " ") and (width := vectors.vector_width(lines)):
+        return _without_blanks(vectors.read_vectors(path, text, width))
+    separator = dialect.separator or delimited.find_separator(lines)
     rows = list(delimited.sample_rows(lines[: delimited.SAMPLE_ROWS], separator))
     top, width = _top(rows, separator)
     body = text[sum(map(len, lines[:top])) :]
@@ -76,29 +94,17 @@ def _text(path: Path, source: Path, separator: str | None) -> Table:
     elif separator == " ":
         body = body.removeprefix("# ")  # numpy.savetxt
     columns, starts = delimited.split(path, body, separator, max(map(len, rows[top : top + 5]), default=1), top + 1)
-    return Table(path, columns, starts, title=[cell.strip() for row in rows[:top] for cell in row], separator=separator)
-
-
-def _workbook(path: Path, source: Path, sheet: str | None) -> Table:
-    from python_calamine import CalamineWorkbook
-
-    with CalamineWorkbook.from_path(source) as book:
-        names = [name for name in book.sheet_names if sheet is None or Table.key(name) == Table.key(sheet)]
-        if sheet is not None and not names:
-            raise SimbenchError(f"{path}: {unknown('sheet', sheet, book.sheet_names)}")
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    used = {name: cells for name, one in sheets.items() if (cells := one.to_python(skip_empty_area=False))}
-    if len(used) > 1:
-        raise SimbenchError(f"{path}: several sheets hold cells ({', '.join(used)}). Name one with `sheet`.")
-    rows = [list(map(_shown, row)) for cells in used.values() for row in cells]
-    top, _ = _top(rows[: delimited.SAMPLE_ROWS], "")
     title = [cell.strip() for row in rows[:top] for cell in row]
-    columns = delimited.columns_of(path, rows[top:])
-    return Table(path, columns, np.arange(top, len(rows)) + 1, title=title, decimal=".", unit="row")
+    return _without_blanks(Table(path, columns, starts, title=title, decimal=dialect.decimal, separator=separator))
 
 
-def _shown(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _workbook(file: Stored, sheet: str | None) -> Table:
+    rows, merged = workbooks.sheet_rows(file.path, file.read(), sheet)
+    top, _ = _top(rows[: delimited.SAMPLE_ROWS], "")
+    workbooks.fill_merged(rows, merged, top)
+    title = [cell for row in rows[:top] for cell in row]
+    columns = delimited.columns_of(file.path, rows[top:])
+    return Table(file.path, columns, np.arange(top, len(rows)) + 1, title=title, decimal=".", unit="row")
 
 
 def _top(rows: list[list[str]], separator: str) -> tuple[int, int]:

@@ -34,7 +34,7 @@ def from_frame(frame: pd.DataFrame, name: str = "the data frame") -> Table:
     return table.headless() if unnamed else table
 
 
-def read_parquet(path: Path, source: pa.NativeFile | Path) -> Table:
+def read_parquet(path: Path, source: pa.NativeFile) -> Table:
     import pyarrow as pa
     from pyarrow import parquet
 

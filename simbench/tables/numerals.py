@@ -49,13 +49,49 @@ def parse(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
     mark: the decimal mark for such cells, unless the others in the column settle it. Without one, 1.250 has a
         decimal point and 1,250 is unclear; with EITHER, both are unclear.
     """
+    import pyarrow.compute as pc
+
+    if cells.type != "string":
+        return _finite(_floats(cells))
+    if mark == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
+        plain = _plain(pc.replace_substring(cells, ",", "."))
+    else:
+        plain = _plain(cells) if mark in (".", None) else None
+    if plain is not None:
+        return _finite(plain)
+    if mark in (".", None) and len(cells) > 10_000:  # a few words among many numbers, as on a matrix's diagonal
+        usual = _mask(pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$"))
+        rest = cells.filter(~usual)
+        if not pc.any(pc.match_substring(rest, ",")).as_py():
+            values, other, unclear = np.empty(len(cells)), np.zeros_like(usual), np.zeros_like(usual)
+            values[usual], other[usual], _ = _finite(_floats(cells.filter(usual)))
+            values[~usual], other[~usual], _ = _spelled(rest, mark)
+            return values, other, unclear
+    return _spelled(cells, mark)
+
+
+def _plain(cells: pa.Array) -> Array | None:
+    """The numbers, if each cell is one as programs write them, or is empty."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    if mark in (".", None) or cells.type != "string":
-        with suppress(pa.ArrowInvalid):
-            values = _floats(cells)
-            return np.where(np.isinf(values), np.nan, values), np.isinf(values), np.zeros(len(cells), dtype=bool)
+    # A cast that fails costs far more than one that works, so a few cells are tried first.
+    with suppress(pa.ArrowInvalid):
+        blank = pc.is_in(cells, pa.array(["", "NA"]))
+        held = pc.if_else(blank, None, cells) if blank.true_count else cells
+        _floats(held[:3000] if len(held) > 10_000 else held[:0])
+        return _floats(held)
+    return None
+
+
+def _finite(values: Array) -> tuple[Array, Mask, Mask]:
+    return np.where(np.isinf(values), np.nan, values), np.isinf(values), np.zeros(len(values), dtype=bool)
+
+
+def _spelled(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
+    """As `parse`, for numbers in any spelling."""
+    import pyarrow.compute as pc
+
     encoded = cells.dictionary_encode()
     texts = pc.utf8_normalize(encoded.dictionary, "NFKC")
     for pattern, plain in SPELLINGS:

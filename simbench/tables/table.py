@@ -1,7 +1,7 @@
 """A table as read from a file: cells that stay text until asked for as numbers, and that know their line."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +29,7 @@ class Table:
     decimal: the decimal mark, where the format or the reader fixes it.
     unit: what messages call a row.
     separator: between the cells of a text file.
+    files, origins: for a table of several files, their paths, and each row's file among them.
     """
 
     path: Path
@@ -39,6 +40,8 @@ class Table:
     decimal: str | None = None
     unit: str = "line"
     separator: str = ""
+    files: Sequence[Path] = ()
+    origins: Indices = field(default_factory=lambda: np.empty(0, dtype=int))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -99,6 +102,18 @@ class Table:
         )
         return values, other
 
+    def grid(self, columns: Sequence[int]) -> tuple[Array, Mask]:
+        """As `parse`, for many columns of one scale at once: rows × columns."""
+        import pyarrow as pa
+
+        parts = [self.columns[column] for column in columns]
+        if len({cells.type for cells in parts}) == 1 and sum(cells.nbytes for cells in parts) < 2**31:
+            values, other, unclear = numerals.parse(pa.concat_arrays(parts), self._mark)
+            if not unclear.any():
+                return values.reshape(len(parts), -1).T, other.reshape(len(parts), -1).T
+        values, other = (np.column_stack(part) for part in zip(*map(self.parse, columns), strict=True))
+        return values, other
+
     def numbers(self, column: str | int, *, missing: bool = False) -> Array:
         """A column as finite numbers. With `missing`, an empty cell or a mark such as NA is NaN, not an error."""
         values, other = self.parse(column)
@@ -112,7 +127,7 @@ class Table:
 
     def where(self, row: int) -> str:
         """The file and line of a row, to start a message with."""
-        return f"{self.path}, {self.unit} {self.lines[row]}"
+        return f"{self.files[self.origins[row]] if self.files else self.path}, {self.unit} {self.lines[row]}"
 
     def refuse(self, rows: Mask, cause: Callable[[int], str]) -> None:
         """If any row is marked, raise an error with the first one's line and cause, and how many more there are."""
@@ -124,7 +139,19 @@ class Table:
     def take(self, rows: Mask | slice) -> Table:
         """Only these rows."""
         columns = [cells[rows] if isinstance(rows, slice) else cells.filter(rows) for cells in self.columns]
-        return replace(self, columns=columns, lines=self.lines[rows])
+        origins = self.origins[rows] if len(self.origins) else self.origins
+        return replace(self, columns=columns, lines=self.lines[rows], origins=origins)
+
+    def at(self, rows: Indices) -> Table:
+        """These rows, in this order and as often as they are given."""
+        origins = self.origins[rows] if len(self.origins) else self.origins
+        columns = [cells.take(rows) for cells in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows], origins=origins)
+
+    def with_columns(self, columns: Sequence[tuple[str, pa.Array]]) -> Table:
+        """The table with further named columns at its end."""
+        header = [*(self.header or self.names), *(name for name, _ in columns)]
+        return replace(self, columns=[*self.columns, *(cells for _, cells in columns)], header=header)
 
     def headless(self) -> Table:
         """The same rows without the columns' names."""
@@ -147,13 +174,14 @@ class Table:
     def starts_with_header(self) -> bool:
         """Whether the first row looks like names: it holds no number, or it holds text above a column of numbers."""
         top = self.take(slice(50))
-        kinds = [numerals.parse(cells, self._mark) for cells in top.columns]
+        kinds = [numerals.parse(cells, self._mark) for cells in top.columns[:200]]
         return all(np.isnan(values[0]) for values, _, _ in kinds) or any(
             other[0] and np.isfinite(values[1:]).sum() > other[1:].sum() for values, other, _ in kinds
         )
 
     @cached_property
     def _mark(self) -> str | None:
-        found = self.decimal or numerals.decimal_mark([cells[:200] for cells in self.columns])
+        rows = max(10, min(200, 20_000 // len(self.columns)))
+        found = self.decimal or numerals.decimal_mark([cells[:rows] for cells in self.columns])
         # Spreadsheets write semicolons where 1.250 is a thousand and more.
         return found or (numerals.EITHER if self.separator == ";" else None)

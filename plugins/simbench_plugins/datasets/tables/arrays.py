@@ -1,66 +1,101 @@
 """NumPy and MATLAB files."""
 
+import io
+import math
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from simbench import SimbenchError
-from simbench.judgements import Table
-
-SUFFIXES = (".npy", ".npz", ".mat")
+from simbench import SimbenchError, require_memory, suggest
+from simbench.tables import Stored, Table, open_zip
 
 
-def holds_arrays(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
-
-
-def read_arrays(path: Path) -> dict[str, np.ndarray]:
-    """A file's variables by name. Nothing is unpickled, so reading a file cannot run code."""
+def read_arrays(file: Stored) -> dict[str, np.ndarray]:
+    """A file's variables by name; a struct's fields are `struct.field`. Nothing is unpickled, so no code can run."""
+    data = file.read()
     try:
-        with path.open("rb") as file:
-            if path.suffix.lower() == ".mat":
-                return _matlab(path)
-            stored = np.load(file, allow_pickle=False)
-            return {"features": stored} if isinstance(stored, np.ndarray) else dict(stored)
-    except OSError as error:
-        raise SimbenchError(f"{path}: cannot read it ({error.strerror or error}).") from error
+        if file.suffix == ".mat":
+            return dict(_matlab(file.path, data))
+        if data.startswith(b"PK"):
+            open_zip(file.path, data)
+        stored = np.load(io.BytesIO(data), allow_pickle=False)
+        return {"features": stored} if isinstance(stored, np.ndarray) else dict(stored)
+    except SimbenchError:
+        raise
     except Exception as error:  # a damaged file raises whatever its parser meets first
         raise SimbenchError(
-            f"{path}: cannot read it as arrays of numbers or text. It is damaged, holds Python objects "
+            f"{file.path}: cannot read it as arrays of numbers or text. It is damaged, holds Python objects "
             "(save text with dtype=str), or is a MATLAB 7.3 file (save it with -v7)."
         ) from error
 
 
-def _matlab(path: Path) -> dict[str, np.ndarray]:
-    from scipy.io import loadmat
-    from scipy.sparse import issparse
+def _matlab(path: Path, data: bytes) -> Iterator[tuple[str, np.ndarray]]:
+    from scipy.io import loadmat, whosmat
 
-    variables = {name: value for name, value in loadmat(path, squeeze_me=True).items() if not name.startswith("__")}
-    return {name: value.toarray() if issparse(value) else np.asarray(value) for name, value in variables.items()}
+    cells = sum(math.prod(shape) for _, shape, _ in whosmat(io.BytesIO(data)))
+    require_memory(8.0 * cells, str(path), "Save only the variables that are needed.")
+    for name, value in loadmat(io.BytesIO(data), squeeze_me=True).items():
+        if not name.startswith("__"):
+            yield from _fields(name, value)
+
+
+def _fields(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
+    """A variable as plain arrays. The entries of a cell or struct array are stacked, where they have one shape."""
+    values = value.toarray() if hasattr(value, "toarray") else np.asarray(value)
+    if values.dtype.names:
+        for field in values.dtype.names:
+            yield from _fields(f"{name}.{field}", values[field])
+    elif values.dtype != object:
+        yield name, values
+    elif values.ndim == 0:
+        yield from _fields(name, values.item())
+    else:
+        entries = [dict(_fields(name, entry)) for entry in values.ravel()]
+        for key in entries[0] if entries else ():
+            if len({np.shape(entry.get(key, ())) for entry in entries}) == 1:
+                stacked = np.stack([entry[key] for entry in entries])
+                yield key, stacked.reshape(values.shape + stacked.shape[1:])
 
 
 def is_numeric(values: np.ndarray) -> bool:
     return values.dtype.kind in "biuf" and values.ndim > 0 and values.size > 0
 
 
+def picked(path: Path, arrays: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+    """The variable that `sheet` names, or the fields of that struct."""
+    found = {key: values for key, values in arrays.items() if name in (key, *key.split("."))}
+    if not found:
+        raise SimbenchError(
+            f'{path}: no variable is named "{name}".{suggest(name, arrays)} It has: {", ".join(arrays)}.'
+        )
+    return found
+
+
 def as_table(path: Path, values: np.ndarray) -> Table:
-    """An array of one or two dimensions as a table without a header."""
+    """An array of one or two dimensions as a table. Only a record array has a header."""
     if values.ndim not in (1, 2) or not values.size:
         raise SimbenchError(f"{path}: expected rows and columns, but the array's shape is {values.shape}.")
-    if values.dtype.kind == "f":
-        values = values.astype(float)
-    elif values.dtype.kind in "biu":
-        values = values.astype(np.int64)
-    else:
-        values = np.char.strip(values.astype(str))
-    columns = [pa.array(cells, from_pandas=True) for cells in values.reshape(len(values), -1).T]
-    return Table(path, columns, np.arange(len(values)) + 1, decimal=".", unit="row")
+    names = values.dtype.names
+    columns = [values[name].ravel() for name in names] if names else values.reshape(len(values), -1).T
+    return Table(path, list(map(_cells, columns)), np.arange(len(columns[0])) + 1, names, decimal=".", unit="row")
 
 
-def only_array(path: Path) -> Table:
-    """The one array in a file of judgements."""
-    arrays = read_arrays(path)
-    if len(arrays) != 1:
-        raise SimbenchError(f"{path}: judgements must be the file's one variable, but it has: {', '.join(arrays)}.")
-    return as_table(path, *arrays.values())
+def _cells(values: np.ndarray) -> pa.Array:
+    if values.dtype.kind in "fbiu":
+        return pa.array(values.astype(float if values.dtype.kind == "f" else np.int64), from_pandas=True)
+    return pa.array(np.char.strip(values.astype(str)))
+
+
+def array_table(file: Stored, variable: str | None) -> Table:
+    """The array of judgements in a file; or its vectors of one length, as named columns."""
+    arrays = read_arrays(file)
+    arrays = arrays if variable is None else picked(file.path, arrays, variable)
+    if len(arrays) == 1:
+        return as_table(file.path, *arrays.values())
+    if len({values.shape for values in arrays.values()}) != 1 or next(iter(arrays.values())).ndim != 1:
+        raise SimbenchError(f"{file.path}: name the judgements' variable with `sheet`. It has: {', '.join(arrays)}.")
+    names = [name.rpartition(".")[2] for name in arrays]
+    return as_table(file.path, np.rec.fromarrays(list(arrays.values()), names=names))  # type: ignore[call-overload]

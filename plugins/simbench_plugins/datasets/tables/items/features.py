@@ -10,14 +10,17 @@ import numpy as np
 import simbench
 from simbench import Block, SimbenchError, require_memory
 from simbench.tables import Reading, Table, is_truth, members, read_features
+from simbench_plugins.datasets.tables.words import words
 
 Use = Literal["numbers", "categories", "tags", "labels", "unused"]
 
 # Columns that name or describe an item. As features they would let a learner recognise items instead of comparing them.
 NAMING = re.compile(
     r"(.*_)?(id|title|name|artist|album|composer|performer|author|file|filename|path|url|comments?|description)"
-    r"|label|song|track|index|unnamed:_0"
+    r"|label|song|track|index|idx|unnamed:_0(.\d)?|level_0|row|no\.?|nr\.?|#|number|uu?id|isbn|isrc"
+    r"|(row|track|disc|item|song|clip|stim|stimulus|serial|catalog|catalogue|sample|trial)_?(id|no|nr|num|number|idx|index)"
 )
+LEAST_COUNTED = 10
 TAG_COLUMN = re.compile(r"(.*_)?(tags|keywords)")
 MEASURED = re.compile(r"[-+]?[\d.,]+ ?(bpm|db|k?hz|ms|sec|min|[kcm]?m|kg)|[-+]?[\d.,]+ [a-z%°]{1,3}")
 
@@ -27,10 +30,23 @@ def matching(patterns: Iterable[str], names: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(place for pattern in patterns for place in simbench.matching(pattern, names)))
 
 
+def is_naming(table: Table, column: int) -> bool:
+    """Whether a column is named as an id, a title or the like, also as in `trackId` or `Song.Title`."""
+    spelled = "_".join(words(table.header[column])) if table.header else ""
+    return bool(NAMING.fullmatch(table.names[column]) or NAMING.fullmatch(spelled))
+
+
+def counts_rows(table: Table, column: int) -> bool:
+    """Whether a column is 0, 1, 2, ... or 1, 2, 3, ..."""
+    if [table.cell(row, column) for row in range(min(2, len(table)))] not in (["0", "1"], ["1", "2"]):
+        return False
+    return bool((np.diff(table.parse(column)[0]) == 1).all())
+
+
 def suggested_use(table: Table, column: int, *, wanted: bool) -> Use:
     """What a column's name and cells suggest. A `wanted` one is a feature whatever it holds."""
     name = table.names[column]
-    if not wanted and NAMING.fullmatch(name):
+    if not wanted and is_naming(table, column):
         return "labels"
     values, other = table.parse(column)
     if not other.any():

@@ -1,33 +1,37 @@
 """All of a study's items: its sources, joined by id."""
 
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from simbench import Block, Frames, Indices, SimbenchError
-from simbench.judgements import Table, read_table
+import simbench
+from simbench import Block, Frames, Indices, SimbenchError, Stimuli
+from simbench.tables import Dialect, Stored, Table, read_stored
 from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
-from simbench_plugins.datasets.tables.options import ItemOptions, Source
-from simbench_plugins.datasets.tables.sources import Items, read_source, require_matches
+from simbench_plugins.datasets.tables.items.sources import Items, read_source, require_matches
+from simbench_plugins.datasets.tables.options import ItemOptions, Source, is_frame
 
 
 def read_items(options: ItemOptions) -> Items:
-    @cache
-    def read(path: Path, sheet: str | None) -> Table:
-        return read_table(path, header=False, separator=options.separator, decimal=options.decimal, sheet=sheet)
+    tables: dict[tuple[Path, str | None], Table] = {}
 
-    parts = [read_source(name, source, options, read) for name, source in _sources(options).items()]
-    items = _joined(parts)
+    def read(file: Stored, sheet: str | None) -> Table:
+        if (file.path, sheet) not in tables:
+            tables[file.path, sheet] = read_stored(file, Dialect(options.separator, options.decimal, sheet))
+        return tables[file.path, sheet]
+
+    sources = _sources(options)
+    folders = [one for one in sources.values() if not is_frame(one["file"]) and one["file"].is_dir()]  # type: ignore[union-attr]
+    encode = len(folders) > 1 or any("columns" in folder for folder in folders)
+    items = _joined([read_source(name, source, options, read, encode=encode) for name, source in sources.items()])
     for option in ("categorical", "tags", "labels"):
         require_matches(getattr(options, option) or (), list(items.readings), option)
-    if not items.blocks:
-        raise SimbenchError(
-            f"{items.ids.origin} has no features beside its ids. To use text as one, list its column under "
-            f"`categorical` or `tags`. Its other columns: {', '.join(items.readings) or 'none'}."
-        )
-    return items
+    if options.text is None or Table.key(options.text) == items.ids.column:
+        return items
+    require_matches([options.text], list(items.labels), "text")
+    texts = items.labels[next(name for name in items.labels if simbench.matching(options.text, [name]))]
+    return replace(items, stimuli=Stimuli("texts", [text or None for text in texts]))
 
 
 def _sources(options: ItemOptions) -> dict[str | None, Source]:
@@ -48,9 +52,13 @@ def _sources(options: ItemOptions) -> dict[str | None, Source]:
 
 def _joined(parts: list[Items]) -> Items:
     """Items in order of first appearance. One that a source lacks has missing values in that source's blocks."""
+    if len(parts) == 1:
+        return parts[0]
     ids, places = parts[0].ids, []
     for part in parts:
-        found = ids.find(part.ids.names)
+        found = replace(ids, files=ids.files or part.ids.files).find(part.ids.names)
+        if part is not parts[0] and part.ids.rivals:
+            part.ids.require_certain(ids.names, ids.origin)
         if len(np.unique(found[found != UNKNOWN])) < (found != UNKNOWN).sum():
             twice = ids.names[np.bincount(found[found != UNKNOWN]).argmax()]
             raise SimbenchError(f'{part.ids.origin} has several ids that all stand for "{twice}" of {ids.origin}.')
@@ -58,7 +66,10 @@ def _joined(parts: list[Items]) -> Items:
         _require_overlap(ids, part.ids, len(new))
         found[new] = len(ids) + np.arange(len(new))
         if len(new):
-            ids = Ids(ids.names + [part.ids.names[row] for row in new], f"{ids.origin} or {part.ids.origin}")
+            names, origin = ids.names + [part.ids.names[row] for row in new], f"{ids.origin} or {part.ids.origin}"
+            ids = Ids(names, origin, files=ids.files or part.ids.files, column=ids.column)
+        elif not part.ids.numbered and not ids.rivals:  # the numbering is confirmed
+            ids = replace(ids, assumed=False, files=ids.files or part.ids.files)
         places.append(found)
     joined = Items(ids, {})
     for part, found in zip(parts, places, strict=True):
@@ -67,6 +78,9 @@ def _joined(parts: list[Items]) -> Items:
         absent = {
             item: f'{part.ids.origin} has no item "{ids.names[item]}"' for item in np.flatnonzero(rows < 0).tolist()
         }
+        if part.stimuli is not None:
+            sources = [part.stimuli.sources[row] if row >= 0 else None for row in rows]
+            joined = replace(joined, stimuli=Stimuli(part.stimuli.medium, sources))
         for name, block in part.blocks.items():
             if name in joined.blocks:
                 raise SimbenchError(f'two blocks are named "{name}". Pick one with `columns`, under a name of its own.')

@@ -168,7 +168,7 @@ def test_labels_may_be_the_folders_that_files_are_in():
         ("p\np,q,r\ns,q,r\n", "triplets", {}, "too few columns"),
         ("p,q,r\np,q\n", "triplets", {}, "line 2: column_3 is empty"),
         ("p,q,r\np,q,s,r\ns,q,r\n", "triplets", {}, "line 2: this row has more cells"),
-        ("p,q,r\np,q,p\n", "triplets", {}, 'line 2: item "p" appears twice'),
+        ("p,q,r\np,q,p\ns,q,q\n", "triplets", {}, "line 2: an item appears twice"),
         ("p,q,r,1,-2,0\n", "votes", {}, "line 1: column_5 is -2, but cannot be negative"),
         ("p,q,r,q\ns,p,r,r\n", "triplets", {}, "column 4 looks like the choice.*choice = 4"),
         ("a,b,c,key\np,q,r,1\ns,p,r,3\n", "odd-one-out", {}, 'choice = "key"'),
@@ -185,7 +185,7 @@ def test_labels_may_be_the_folders_that_files_are_in():
         ("0,1,2\n1,0,3\n2,3,0\n", "matrix", {"higher": "similar"}, "3 × 3, but items.csv has 5 items"),
         (",p,q,r\np,0,1,\nq,1,0,3\nr,,3,0\n", "matrix", {"higher": "similar"}, 'line 2: .* "p" and "r"'),
         (",p,q,r\np,0,1,2\nq,1,0,far\nr,2,3,0\n", "matrix", {"higher": "similar"}, 'line 3: .*"far", not a number'),
-        ("anchor,item,rank\np,q,1\n", "rankings", {}, "ratings"),
+        ("anchor,item,rank\np,q,1\n", "rankings", {}, "no constraints"),
         ("p,a\nq,a\np,b\n", "labels", {}, 'line 3: item "p" already has a class'),
         ("p,a,x\nq,a,x\nr,a,y\ns,b,z\n", "labels", {}, r"columns = \[1, 2, 3\]"),
     ],
@@ -218,7 +218,7 @@ def test_ids_from_1_against_an_array_are_refused_even_when_dropping(missing):
 
 
 def test_judgements_may_be_an_array_a_workbook_or_parquet():
-    rows = np.array([[4.0, 1, 2], [3, 2, 1]])
+    rows = np.array([[4.0, 1, 2], [3, 2, 0]])
     np.save("x.npy", np.eye(5))
     np.save("a.npy", rows)
     np.savetxt("a.txt", rows)

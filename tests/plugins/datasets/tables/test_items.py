@@ -133,9 +133,14 @@ def test_an_array_of_python_objects_is_never_unpickled():
 def test_sounds_are_named_with_or_without_their_suffix(monkeypatch):
     frames = Frames([np.full((2, 1), level) for level in (1.0, 2.0, 3.0)], ["c"], np.array([4, 5, 6]))
     blocks = {"chroma": frames, "tempo": Block(np.arange(3.0))}
-    monkeypatch.setattr("simbench_plugins.datasets.audio.audio_blocks", lambda folder: (["a", "b", "sub/c"], blocks))
-    Path("sounds").mkdir()
-    items = {"extra": written("extra.csv", "file,u\nb.wav,1\nd.wav,2\n"), "audio": Path("sounds")}
+    monkeypatch.setattr("simbench.encode", lambda stimuli: blocks)
+    Path("sounds/sub").mkdir(parents=True)
+    for name in ("a.wav", "b.wav", "sub/c.aiff"):
+        Path("sounds", name).touch()
+    items = {
+        "extra": written("extra.csv", "file,u\nb.wav,1\nd.wav,2\n"),
+        "audio": {"file": Path("sounds"), "columns": "*"},
+    }
     assert load(Path("sounds"), "sounds/b.WAV,a,c.aiff").constraints.triplets.tolist() == [[1, 0, 2]]
     made = load(items, "b,a.wav,sub/c")
     assert made.ids == ["b.wav", "d.wav", "a", "sub/c"]
@@ -152,7 +157,7 @@ def test_sounds_are_named_with_or_without_their_suffix(monkeypatch):
         ("id,x\na,1\nb,inf\n", {}, 'line 3: x is "inf"'),
         ("id,x,y\na,120 bpm,1\nb,90 bpm,2\n", {}, 'line 2: x is "120 bpm"'),
         ("id,x,X\na,1,2\n", {}, '2 columns are named "x"'),
-        ("id,title\na,One\nb,Two\n", {}, "no features"),
+        ("id,title\na,One\nb,Two\n", {"blocks": {"b": "t*"}, "categorical": ["x"]}, 'no column fits "x"'),
         ("id,tempo\na,1\n", {"blocks": {"b": "tmpo"}}, "Did you mean tempo"),
         ("id,tempo\na,1\n", {"tags": ["tmpo"]}, "Did you mean tempo"),
     ],

@@ -1,0 +1,1 @@
+"""The items: their ids, features and stimuli."""
