@@ -20,8 +20,8 @@ import numpy as np
 import xarray as xr
 
 from simbench.base.errors import SimbenchError
-from simbench.base.files import replacing
 from simbench.base.formats import check_version
+from simbench.base.outputs import CUBE
 from simbench.data.score import Score
 
 DIMENSIONS = ("algorithm", "sampling", "fold", "size", "split")
@@ -68,8 +68,7 @@ def write_cube(cube: xr.Dataset, details: Details, path: Path) -> None:
     }
     # Built in memory, so a full disk is an ordinary error and not a half-closed HDF5 file.
     content = xr.DataTree.from_dict(groups).to_netcdf(engine="netcdf4", encoding=encoding, write_inherited_coords=True)
-    with replacing(path) as partial:
-        partial.write_bytes(content)
+    CUBE.write(path, content)
     cube.encoding["source"] = str(path.resolve())
 
 
@@ -102,6 +101,11 @@ def _is_bulky(array: xr.DataArray) -> bool:
     return array.dtype.kind in "iuf" and array.size > 10_000
 
 
+def _content(path: str | Path) -> bytes:
+    """xarray shares open files by their path, so it would give the old run while a notebook still holds that."""
+    return Path(path).read_bytes()
+
+
 def read_cube(source: CubeSource) -> xr.Dataset:
     """The root of a cube, from its file, its folder, or the cube itself."""
     if isinstance(source, xr.Dataset):
@@ -111,9 +115,10 @@ def read_cube(source: CubeSource) -> xr.Dataset:
         if not path.is_file():
             raise SimbenchError(f"{path}: there is no such cube. A run writes it to results/<spec's name>/cube.nc.")
         try:
-            cube, name = xr.load_dataset(path, engine="netcdf4"), str(path)
+            cube, name = xr.load_dataset(_content(path), engine="netcdf4"), str(path)
         except (OSError, ValueError, RuntimeError) as error:
             raise SimbenchError(f"{path}: this is not a readable netCDF file ({error}).") from None
+        cube.encoding["source"] = str(path.resolve())
     if "format_version" not in cube.attrs:
         raise SimbenchError(f"{name} is not a simbench cube.")
     check_version(cube.attrs["format_version"], name)
@@ -126,7 +131,8 @@ def read_cube(source: CubeSource) -> xr.Dataset:
 def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
     """That format had no traits, two baselines, one rule for ties, a shorter audit and only folds of constraints."""
     derived = False
-    with suppress(OSError, KeyError), xr.open_dataset(cube.encoding["source"], group="constraints") as group:
+    with suppress(OSError, KeyError):
+        group = xr.load_dataset(_content(cube.encoding["source"]), engine="netcdf4", group="constraints")
         derived = bool(group.attrs["derived"])
     parts_rankings = cube["grouping"].isin(["constraint", "triple"]) & ("ranking_accuracy" in cube)
     cube = cube.assign(
@@ -164,7 +170,7 @@ def read_details(cube: xr.Dataset) -> Details:
     path = cube.encoding.get("source")
     if not path or not Path(path).is_file():
         raise SimbenchError("this needs the cube's file, which holds the outcomes and models. Pass its path.")
-    with xr.open_datatree(path, engine="netcdf4") as tree:
+    with xr.open_datatree(_content(path), engine="netcdf4") as tree:
         if tree.attrs.get("run_hash") != cube.attrs["run_hash"]:
             raise SimbenchError(f"{path} has been replaced by another run since this cube was read. Pass its path.")
         groups = {node.path: node.to_dataset(inherit=False).load() for node in tree.subtree if not node.is_root}

@@ -5,6 +5,7 @@ import warnings
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
+from simbench.base.outputs import PAGE
 from simbench.core.study import SpecSource, load_study
 from simbench.engine.run import output_folder, run_study
 
@@ -32,8 +33,10 @@ def run(
     """
     study = load_study(spec)
     folder = output_folder(study, out)
+    if report:
+        PAGE.check(folder / "report.html")
     cube = run_study(study, folder, jobs=jobs, fresh=fresh, executor=executor)
-    if report or (folder / "report.html").exists():
+    if report or PAGE.is_at(folder / "report.html"):
         from simbench.report import write_report
 
         write_report(cube, folder / "report.html")

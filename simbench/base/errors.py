@@ -9,9 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from simbench.base.terminal import harmless
+
 
 class SimbenchError(ValueError):
     """A fault in the input. The message says where, what and what to do; the command shows it without a traceback."""
+
+    def __str__(self) -> str:
+        return harmless(super().__str__())
 
 
 class DataError(SimbenchError):
@@ -34,7 +39,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 def describe(error: BaseException) -> str:
     """Our own errors speak for themselves; a stranger's needs its type."""
-    return str(error) if isinstance(error, SimbenchError) else f"{type(error).__name__}: {error}"
+    return str(error) if isinstance(error, SimbenchError) else harmless(f"{type(error).__name__}: {error}")
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """The `simbench` command. Each command has a file of its own, which imports what it needs only when it runs."""
 
-import os
 import sys
 from collections.abc import Sequence
 
 from simbench.base.errors import SimbenchError
 from simbench.base.signals import Terminated, terminable
+from simbench.base.terminal import guarded
 
 COMMANDS = {
     "init": "Write a spec for your own items and judgements.",
@@ -33,18 +33,24 @@ def _version() -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status."""
+    with guarded() as out:
+        status = _status(sys.argv[1:] if arguments is None else arguments)
+        out.flush()
+        if out.fault:
+            print(f"The output could not be written ({out.fault.strerror}).", file=sys.stderr)
+        return status or int(bool(out.fault))
+
+
+def _status(arguments: Sequence[str]) -> int:
     try:
         with terminable():
-            return _dispatch(sys.argv[1:] if arguments is None else arguments)
+            return _dispatch(arguments)
     except SimbenchError as error:
         print(error, file=sys.stderr)
         return 1
     except KeyboardInterrupt as signal:
         print("Stopped. Finished cells are kept: run the same command (without --fresh) to go on.", file=sys.stderr)
         return 143 if isinstance(signal, Terminated) else 130
-    except BrokenPipeError:  # as in `simbench plugins | head`; Python would complain again when it flushes
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
 
 
 def _dispatch(arguments: Sequence[str]) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simbench.base.errors import SimbenchError
+from simbench.base.outputs import COORDINATES
 
 if TYPE_CHECKING:
     from simbench.models.model import Model
@@ -39,14 +40,13 @@ def embed(
     import numpy as np
     import pandas as pd
 
-    from simbench.base.files import replacing
     from simbench.features.coordinates import Coordinates, principal
     from simbench.report.text import render
 
     if dimensions is not None and dimensions < 1:
         raise SimbenchError("--dimensions must be 1 or more.")
     if out:
-        _check_target(out)
+        _check_target(out, source)
     model = _model(source, algorithm, code)
     points, shares = principal(
         Coordinates(model.fitted, model.known, model.pipeline.facets)(model.known, np.arange(len(model.ids)))
@@ -55,8 +55,7 @@ def embed(
     axes = pd.DataFrame(points, columns=[AXIS.format(k + 1) for k in range(points.shape[1])])
     text = render(pd.concat([pd.DataFrame({"id": model.ids}), pd.DataFrame(model.labels), axes], axis=1), "csv")
     if out:
-        with replacing(out) as partial:
-            partial.write_text(text + "\n", encoding="utf-8")
+        COORDINATES.write(out, text + "\n")
     print(f"Coordinates: {out}" if out else text)
     if len(shares) > points.shape[1]:
         kept = f"{points.shape[1]} of the model's {len(shares)} dimensions"
@@ -81,11 +80,10 @@ def _model(source: str, algorithm: str | None, code: Path | None) -> Model:
     return fit_model(source, algorithm)
 
 
-def _check_target(out: Path) -> None:
+def _check_target(out: Path, source: str) -> None:
+    from simbench.core.study import load_study
+
     if out.suffix.lower() != ".csv":
         raise SimbenchError(f"{out}: the table is written as CSV, so its name must end in .csv.")
-    if out.is_file():
-        with out.open("rb") as file:
-            header = file.readline()
-        if header and not (header.startswith(b"id,") and AXIS.format(1).encode() in header):
-            raise SimbenchError(f"{out} holds something other than coordinates, so it is kept. Give another --out.")
+    is_spec = Path(source).suffix.lower() != ".npz"
+    COORDINATES.check(out, load_study(source).dataset.files if is_spec and out.exists() else ())

@@ -17,11 +17,15 @@ def fit(spec: str, /, *, algorithm: str | None = None, out: Path | None = None) 
     """
     from urllib.parse import quote
 
-    from simbench.models.building import fit_model
+    from simbench.base.outputs import MODEL
+    from simbench.core.study import load_study
+    from simbench.models.building import fit_model, pick
 
-    model = fit_model(spec, algorithm)
+    chosen = pick(load_study(spec), algorithm).algorithms[0]
     if out is None or out.is_dir() or not out.suffix:
-        out = (out or Path("results", Path(spec).stem)) / f"{quote(model.algorithm, safe='= ').replace(' ', '-')}.npz"
+        out = (out or Path("results", Path(spec).stem)) / f"{quote(chosen.label, safe='= ').replace(' ', '-')}.npz"
+    MODEL.check(out, [file for each in chosen.candidates for file in each.learner.files])  # such as its own prior
+    model = fit_model(spec, algorithm)
     model.save(out)
     if model.choice:
         print(f"Chosen on inner folds: {model.choice}")

@@ -16,8 +16,11 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     import json
 
     from simbench.analysis import merging
+    from simbench.base.outputs import PAGE
     from simbench.cli.summary import print_summary, say
 
+    if out.suffix != ".nc":
+        PAGE.check(out / "report.html")
     cube = merging.merge(cubes, out)
     print_summary(cube)
     for what, labels in json.loads(cube.attrs["left_out"]).items():

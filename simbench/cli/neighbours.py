@@ -2,9 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from simbench.base.errors import SimbenchError
+from simbench.base.terminal import Guarded
 
 
 def neighbours(
@@ -49,7 +50,8 @@ def neighbours(
     table = loaded.neighbours(item if text is None else Stimuli("texts", [text]), count, among)
     if format == "m3u":
         files = table.iloc[:, 0] if among else dict(zip(loaded.ids, loaded.encoders.files, strict=True))
-        sys.stdout.buffer.write(_playlist({name: files[name] for name in table.index if files[name]}))
+        playlist = _playlist({name: files[name] for name in table.index if files[name]})
+        cast(Guarded, sys.stdout).write_utf8(playlist)
         return
     table = table.reset_index(allow_duplicates=True)
     labels = 2 if among else 1 + len(loaded.labels)
@@ -66,10 +68,10 @@ def neighbours(
     print(render(table, format, labels))
 
 
-def _playlist(files: dict[str, str]) -> bytes:
-    """UTF-8 whatever the terminal's encoding. A path that one line cannot hold is written as a URL."""
+def _playlist(files: dict[str, str]) -> str:
+    """A path that one line cannot hold is written as a URL."""
     lines = ["#EXTM3U"]
     for name, file in files.items():
         title = "".join(character if character.isprintable() else " " for character in name)
         lines += [f"#EXTINF:-1,{title}", file if file.isprintable() else Path(file).absolute().as_uri()]
-    return "\n".join([*lines, ""]).encode()
+    return "\n".join([*lines, ""])

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from simbench.base.terminal import progress_bar
+
 
 def run(
     spec: str,
@@ -34,9 +36,11 @@ def run(
 
     study = load_study(spec)
 
+    from simbench.base.outputs import PAGE
     from simbench.engine.run import output_folder, run_study
 
     folder = output_folder(study, out)
+    PAGE.check(folder / "report.html")
     with ExitStack() as stack:
         client = None
         if scheduler:
@@ -60,13 +64,10 @@ def run(
 
 @contextmanager
 def _progress_bar(shown: bool) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn, TimeRemainingColumn
 
-    console = Console(stderr=True)
     columns = ("Fitting", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-    hidden = not (shown and console.is_terminal)
-    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=hidden)
+    bar = progress_bar(*columns, shown=shown)
 
     def update(done: int, total: int) -> None:
         if not bar.task_ids:

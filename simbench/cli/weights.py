@@ -19,7 +19,7 @@ def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None
     code
         The spec's folder, if the model uses plugins from files there. They are run.
     """
-    from simbench.base.files import replacing
+    from simbench.base.outputs import WEIGHTS
     from simbench.models.model import load_model
     from simbench.report.text import render
 
@@ -34,6 +34,5 @@ def weights(model: Path, /, *, load: Path | None = None, out: Path | None = None
         return
     text = render(loaded.weights.reset_index(allow_duplicates=True), "csv")
     if out:
-        with replacing(out) as partial:
-            partial.write_text(text + "\n", encoding="utf-8")
+        WEIGHTS.write(out, text + "\n")
     print(f"Weights: {out}" if out else text)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from simbench.base.errors import SimbenchError
 from simbench.base.files import replacing
+from simbench.base.outputs import CUBE
 from simbench.core.study import Study
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
@@ -27,6 +28,7 @@ def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
 
 def run_study(study: Study, folder: Path, **options: Any) -> xr.Dataset:
     """The options are those of `fill`."""
+    CUBE.check(folder / "cube.nc")
     plan = make_plan(study, options.get("executor"))
     return finish(plan, fill(plan, folder, **options), folder)
 
@@ -103,5 +105,6 @@ def check_run(folder: Path, jobs: int | None) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise SimbenchError(f"{folder}: cannot write there ({error.strerror}). Choose another with --out.") from None
-    with replacing(folder / "cache" / ".gitignore", durable=False) as partial:
-        partial.write_text("*\n")
+    if not (ignored := folder / "cache" / ".gitignore").exists():
+        with replacing(ignored, durable=False) as partial:
+            partial.write_text("*\n")

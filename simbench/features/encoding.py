@@ -1,6 +1,7 @@
 """From stimuli to feature blocks: take from the cache what it has, and encode the rest in chunks."""
 
 import os
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from simbench.base.errors import DataError, SimbenchError, describe, located
 from simbench.base.files import cache_folder
 from simbench.base.hashing import digest
+from simbench.base.terminal import harmless, progress_bar
 from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin
 from simbench.data.dataset import Block, Frames
@@ -120,14 +122,10 @@ def _complaint(encoder: Encoder, faults: Sequence[tuple[Any, str, str]]) -> str:
 @contextmanager
 def _progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal, and one line in a log."""
-    from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress
 
-    console = Console(stderr=True)
-    is_live = console.is_terminal or console.is_jupyter
-    if total > 1 and not is_live:
-        console.out(title, highlight=False)
-    with Progress(console=console, transient=True, disable=not is_live, redirect_stdout=False) as progress:
-        task = progress.add_task(escape(title), total=total)
+    with progress_bar() as progress:
+        if total > 1 and progress.disable:
+            print(harmless(title), file=sys.stderr, flush=True)
+        task = progress.add_task(escape(harmless(title)), total=total)
         yield lambda count: progress.advance(task, count)

@@ -13,7 +13,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from simbench.base.errors import SimbenchError, located, suggest
-from simbench.base.files import replacing
+from simbench.base.outputs import MODEL
 from simbench.base.types import Array, Indices
 from simbench.core import local_files
 from simbench.data.dataset import Block
@@ -135,8 +135,7 @@ class Model(Stored):
         content = self.to_bytes()
         if self.sample:
             self._check_copy(Model.load(io.BytesIO(content), self.learner.folder))
-        with replacing(Path(path)) as partial:
-            partial.write_bytes(content)
+        MODEL.write(Path(path), content)
 
     def _check_copy(self, copy: Model) -> None:
         """A state can leave out what its plugin needs, so each is tried on a few items before the file is written."""

@@ -12,7 +12,7 @@ from simbench.analysis.insights import mapped
 from simbench.analysis.results import Source
 from simbench.analysis.weights import state
 from simbench.base.errors import SimbenchError, unknown
-from simbench.base.files import replacing
+from simbench.base.outputs import FIGURE, signed
 from simbench.report import explaining
 from simbench.report.charts import curves, insights, models, ranks
 from simbench.report.charts.style import VEGA_LITE, Spec
@@ -201,6 +201,5 @@ def export_figures(
         for chart in section.charts:
             paths.append(Path(folder, f"{chart['usermeta']['file']}.{kind}"))
             content = convert(chart, vl_version=VEGA_LITE, **options)
-            with replacing(paths[-1]) as partial:
-                partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            FIGURE.write(paths[-1], signed(content))
     return paths

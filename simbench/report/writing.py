@@ -11,7 +11,7 @@ import pandas as pd
 
 from simbench.analysis.notes import counted
 from simbench.base.errors import SimbenchError
-from simbench.base.files import replacing
+from simbench.base.outputs import PAGE
 from simbench.report.text import Format, p_value, printable, render
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -70,5 +70,4 @@ def _source(name: str) -> str:
 def write_page(template: str, path: str | os.PathLike[str], **values: Any) -> None:
     """Fill a template that extends base.html, and write it."""
     page = _environment().get_template(template).render(values)
-    with replacing(Path(path)) as partial:
-        partial.write_text(page, encoding="utf-8", errors="replace")
+    PAGE.write(Path(path), page)

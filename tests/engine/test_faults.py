@@ -15,6 +15,7 @@ import pytest
 import xarray as xr
 
 from simbench import SimbenchError
+from simbench.cube import read_cube, read_details
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 
@@ -180,4 +181,6 @@ def test_a_cube_that_is_held_open_stays_readable_and_is_replaced(spec, run):
     with xr.open_dataset("out/cube.nc") as held:
         run(spec({"b": "euclidean"}))
         assert held.accuracy.equals(first.accuracy)
-        assert xr.load_dataset("out/cube.nc")["algorithm"].item() == "b"
+        cube = read_cube("out")
+        assert cube["algorithm"].item() == "b"
+        assert list(read_details(cube).models) == ["b"]

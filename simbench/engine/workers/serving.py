@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from simbench.base.terminal import guarded
 from simbench.core import local_files
 from simbench.core.plugin import Plugin
 from simbench.engine.cell import Cell
@@ -49,7 +50,7 @@ def serve() -> None:
         yield
         send(FITTED)
 
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+    with guarded(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         copies = Path(scratch).resolve()
         work, files = _Relocating(pickle.load(jobs), copies).load()
         local_files.unpack(files, copies)
