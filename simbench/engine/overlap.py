@@ -63,7 +63,8 @@ def refuse_overlap(model: Trained, dataset: Dataset, data_hash: str, tested: Mas
     theirs, by = model.seen.T
     shared = np.isin(what, theirs[by == NOBODY]) | np.isin(_mixed(what, who), _mixed(theirs, by))
     shared |= (who == NOBODY) & np.isin(what, theirs)
-    shared |= model.data_hash == data_hash
+    if not len(model.seen):  # format 1 can only tell whether all judgements are the same
+        shared |= model.data_hash == data_hash
     if count := _count(table, shared & tested):
         raise SimbenchError(
             f"the model {model.path.name} was trained on {count:,} of the {_count(table, tested):,} judgements that "

@@ -51,13 +51,14 @@ def load_dataset(study: Study, encode: Encode) -> Dataset:
     with located(study.name):
         if not isinstance(dataset, Dataset):
             raise SimbenchError(f"dataset: {study.dataset.name} must return a simbench.Dataset, not {type(dataset)}.")
+        _check_count(dataset.constraints)
         supplied, dataset = dataset, _with_used_blocks(study, dataset, encode)
         own = {name: block for name, block in dataset.loaded().items() if name not in dataset.encoded}
         if (twins := find_twins(supplied, own)) is not None:
             dataset = replace(dataset, constraints=dataset.constraints.replace(twins=twins))
         if dataset.drop_incomplete:
             dataset = _complete_only(dataset)
-        _check_count(dataset.constraints)
+            _check_count(dataset.constraints)
     return dataset
 
 
