@@ -1,12 +1,15 @@
 """How often a default run claims that the features explain something: on nothing, and on a real effect.
 
 Each run writes simulated files, lets `simbench init` write the spec, and reads the verdict of the answer.
+That rests on the sampling `items`, so most runs leave the other default out. The first of each kind check that this
+changes nothing.
 """
 
 import contextlib
 import io
 import itertools
 import tempfile
+import tomllib
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -23,7 +26,7 @@ from simbench.cli import main as command
 
 KINDS = ("triplets", "odd-one-out", "votes", "rankings", "ratings", "matrix", "labels")
 ITEMS = (12, 30, 300)
-NOTHING, EFFECT = 100, 30  # runs of each kind
+NOTHING, EFFECT = 100, 18  # runs of each kind
 COLUMNS, PEOPLE, ANSWERS = 10, 4, 400
 NOISE = 0.3  # on each perceived distance, whose own deviation is about 1
 
@@ -98,10 +101,12 @@ def claims(kind: str, items: int, truth: str, seed: int) -> bool:
         is_rated = kind in ("ratings", "matrix")
         with contextlib.redirect_stdout(io.StringIO()):
             assert not command(["init", "items.csv", "answers.csv", "--kind", kind, *["--higher=different"] * is_rated])
-        if kind in ("matrix", "labels") and items == max(ITEMS):
-            spec = Path("study.toml")
-            spec.write_text(spec.read_text().replace("\nkind =", "\nsample = 5000\nkind ="))
-        return claim(simbench.run("study.toml", jobs=0)).verdict == "explains"
+        spec = tomllib.loads(Path("study.toml").read_text())
+        if kind == "matrix" and items == max(ITEMS):
+            spec["dataset"]["sample"] = 5000
+        verdict = claim(simbench.run(spec | {"samplings": {"items": {}}}, jobs=0)).verdict
+        assert seed > 1 or verdict == claim(simbench.run(spec, jobs=0)).verdict
+        return verdict == "explains"
 
 
 def main() -> None:

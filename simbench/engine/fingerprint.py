@@ -98,14 +98,21 @@ class Code:
         return self._sources[file]
 
     @cached_property
-    def _owners(self) -> Any:
-        return metadata.packages_distributions()
+    def _contents(self) -> list[tuple[metadata.Distribution, str]]:
+        """Each distribution's list of files, as text. `packages_distributions` would look every one of them up."""
+        return [
+            (each, f"\n{each.read_text('RECORD') or each.read_text('top_level.txt')}")
+            for each in metadata.distributions()
+        ]
+
+    def _owners(self, module: str) -> list[str]:
+        return [each.name for each, files in self._contents if any(f"\n{module}{end}" in files for end in "/.\n")]
 
     def _package(self, module: str, requirements: bool = True) -> set[str]:
         """The releases of the distribution that provides a module, and of all that it requires."""
         key = f"{module} {requirements}"
         if key not in self._packages:
-            pending = [module] if any(metadata.distributions(name=module)) else list(self._owners.get(module, ()))
+            pending = [module] if any(metadata.distributions(name=module)) else self._owners(module)
             releases: dict[str, str] = {}
             while pending:
                 name = pending.pop()
