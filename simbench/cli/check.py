@@ -1,5 +1,8 @@
 """`simbench check SPEC`."""
 
+from collections.abc import Mapping
+from itertools import groupby
+
 
 def check(spec: str, /) -> None:
     """Validate a spec and describe its data, without fitting.
@@ -17,6 +20,7 @@ def check(spec: str, /) -> None:
 
     from simbench.engine.audit import describe_data, shared
     from simbench.engine.plan import make_plan
+    from simbench.judgements import first_in_words
 
     plan = make_plan(study)
     plan.check_priors()
@@ -25,13 +29,18 @@ def check(spec: str, /) -> None:
     for name, count in describe_data(plan.dataset).items():
         print(f"  {name}: {count:,}")
     print(f"  further columns and groupings: {', '.join(plan.constraints.judged.groups) or 'none'}")
-    print("\nFeatures")
+    if schema := plan.dataset.schema:
+        _print_roles("Columns of the judgements", schema.judgements)
+        _print_roles("Columns of the items", schema.items)
+    if examples := first_in_words(plan.dataset):
+        print("\nFirst judgements", *examples, sep="\n  ")
+    print("\nFeatures" if plan.dataset.blocks else "\nFeatures: none")
     for name, block in plan.dataset.loaded().items():
         print(f"  block {name}: {_some(list(block.columns))}")
     for name in plan.dataset.labels:
         print(f"  label {name}: shown beside items, not a feature")
-    for name, space in spaces.items():
-        print(f"  feature set {name or '(none)'}: {len(space.columns):,} columns, {len(space.facet_names):,} facets")
+    for name in filter(None, spaces):
+        print(f"  feature set {name}: {len(spaces[name].columns):,} columns, {len(spaces[name].facet_names):,} facets")
     print("\nSamplings")
     for sampling in plan.samplings:
         rated, folds = sampling.folds[0].rated, sampling.folds
@@ -45,6 +54,16 @@ def check(spec: str, /) -> None:
         print(f"    test {rows} that share with training: {', '.join(f'{v:.0%} {k}' for k, v in shares.items())}")
     print(f"\nAlgorithms: {_some([algorithm.label for algorithm in study.algorithms])}")
     print(f"Sizes: {', '.join(map(str, plan.sizes))}\nCells: {plan.n_cells:,}")
+
+
+def _print_roles(title: str, roles: Mapping[str, str]) -> None:
+    """Neighbouring columns of one role share a line."""
+    if roles:
+        print(f"\n{title}")
+    for role, own in groupby(roles, key=roles.__getitem__):
+        names = list(own)
+        more = f" and {len(names) - 12:,} more" if len(names) > 12 else ""
+        print(f"  {', '.join(names[:12])}{more}: {role}")
 
 
 def _some(names: list[str]) -> str:

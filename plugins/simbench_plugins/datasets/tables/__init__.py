@@ -100,7 +100,7 @@ def tables(
     categorical: item columns to read as categories, one 0/1 column per value.
     tags: item columns that hold lists such as "rock; live", one 0/1 column per tag.
     labels: item columns to show beside an item and never use as features.
-    text: the item column for encoders of texts to read. By default they read the ids.
+    text: the item column for encoders of texts to read. By default one called `text`, or else the ids.
     header: whether the judgements' first row names the columns. By default it does if it names no item.
     sheet: the judgements' sheet in a workbook, variable in an array file, or key in a JSON object.
     separator: between the cells of text files. By default it is found from the cells.
@@ -121,5 +121,5 @@ def tables(
         stimuli = simbench.Stimuli("texts", ids.names)
     roles = {ids.column: "the id"} if ids.column and not ids.numbered else {}
     roles |= {name: ITEM_ROLES[use] for name, use in found.readings.items()}
-    schema = replace(schema, items=roles)
+    schema = replace(schema, items=roles, options={**schema.options, **found.written})
     return simbench.Dataset(ids.names, found.blocks, constraints, found.labels, missing == "drop", stimuli, schema)

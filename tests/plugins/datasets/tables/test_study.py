@@ -28,7 +28,7 @@ def test_the_tutorial_leads_from_two_files_to_a_report(fenced, cli):
         assert status == 0, printed
     assert Path("results/study/report.html").stat().st_size
     scores = xr.load_dataset("results/study/cube.nc").accuracy.sel(split="test").mean(["sampling", "fold", "size"])
-    assert scores.sel(algorithm="auto") > scores.sel(algorithm="euclidean") + 0.2
+    assert scores.sel(algorithm="auto") > scores.sel(algorithm="euclidean") > 0.6  # unscaled, tempo leaves it at chance
 
 
 def test_the_study_gives_the_same_cube_however_it_is_saved(fenced):

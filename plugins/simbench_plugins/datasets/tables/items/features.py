@@ -17,7 +17,7 @@ Use = Literal["numbers", "categories", "tags", "labels", "unused"]
 # Columns that name or describe an item. As features they would let a learner recognise items instead of comparing them.
 NAMING = re.compile(
     r"(.*_)?(id|title|name|artist|album|composer|performer|author|file|filename|path|url|comments?|description)"
-    r"|label|song|track|index|idx|unnamed:_0(.\d)?|level_0|row|no\.?|nr\.?|#|number|uu?id|isbn|isrc"
+    r"|label|text|sentence|song|track|index|idx|unnamed:_0(.\d)?|level_0|row|no\.?|nr\.?|#|number|uu?id|isbn|isrc"
     r"|(row|track|disc|item|song|clip|stim|stimulus|serial|catalog|catalogue|sample|trial)_?(id|no|nr|num|number|idx|index)"
 )
 LEAST_COUNTED = 10

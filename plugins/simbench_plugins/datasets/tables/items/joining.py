@@ -27,11 +27,13 @@ def read_items(options: ItemOptions) -> Items:
     items = _joined([read_source(name, source, options, read, encode=encode) for name, source in sources.items()])
     for option in ("categorical", "tags", "labels"):
         require_matches(getattr(options, option) or (), list(items.readings), option)
-    if options.text is None or Table.key(options.text) == items.ids.column:
+    column = options.text or ("text" if "text" in items.labels and items.stimuli is None else None)
+    if column is None or Table.key(column) == items.ids.column:
         return items
-    require_matches([options.text], list(items.labels), "text")
-    texts = items.labels[next(name for name in items.labels if simbench.matching(options.text, [name]))]
-    return replace(items, stimuli=Stimuli("texts", [text or None for text in texts]))
+    require_matches([column], list(items.labels), "text")
+    name = next(name for name in items.labels if simbench.matching(column, [name]))
+    stimuli = Stimuli("texts", [text or None for text in items.labels[name]])
+    return replace(items, stimuli=stimuli, written=items.written | {"text": name})
 
 
 def _sources(options: ItemOptions) -> dict[str | None, Source]:

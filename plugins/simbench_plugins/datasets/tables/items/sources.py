@@ -41,13 +41,14 @@ USES = {
 
 @dataclass(frozen=True)
 class Items:
-    """readings: how each column of a table was read."""
+    """readings: how each column of a table was read. `written`: the options that say so in a spec."""
 
     ids: Ids
     blocks: dict[str, Block | Frames]
     labels: dict[str, list[str]] = field(default_factory=dict)
     readings: dict[str, Use] = field(default_factory=dict)
     stimuli: Stimuli | None = None
+    written: dict[str, str | list[str]] = field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, float]:
@@ -113,7 +114,13 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
             parts.setdefault(name or (DEFAULT_BLOCK if use == "numbers" else names[at]), {})[columns[at]] = use
     blocks = {block: as_block(table, part, block) for block, part in parts.items()}
     labels = {key: list(table.text(key)) for key, reading in readings.items() if reading == "labels"}
-    return Items(ids, dict(blocks), labels, readings)
+    written: dict[str, str | list[str]] = {}
+    if table.header and ids.column and not ids.numbered and not ids.column.startswith("column_"):
+        written["id"] = ids.column
+    for option, use in (("labels", "labels"), ("categorical", "categories"), ("tags", "tags")):
+        if listed := [key for key, reading in readings.items() if reading == use]:
+            written[option] = listed
+    return Items(ids, dict(blocks), labels, readings, written=written)
 
 
 def _from_arrays(name: str | None, source: Source, file: Stored) -> Items:
