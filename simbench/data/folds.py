@@ -90,18 +90,18 @@ def question_folds(table: Rows, rng: Generator, folds: int, repeats: int = 1) ->
 
 def _deal(sizes: Indices, folds: int, rng: Generator) -> Indices:
     """Groups that are large against a fold go first, each to the emptiest fold; the others fill up in random order."""
-    order = rng.permutation(len(sizes))
-    share = sizes.sum() / folds
-    is_large = (sizes[order] > share / 10) | (sizes.max() > share)
-    large, small = order[is_large], order[~is_large]
-    part, filled = np.empty(len(sizes), dtype=np.int32), np.zeros(folds)
+    order = rng.permutation(np.arange(len(sizes), dtype=np.int32))  # narrow types keep random access in the cache
+    share, drawn = sizes.sum() / folds, sizes.astype(np.min_scalar_type(sizes.max()))[order]
+    is_large = (drawn > share / 10) | (sizes.max() > share)
+    large, small = order[is_large], drawn[~is_large]
+    part, filled = np.empty(len(sizes), dtype=np.min_scalar_type(folds)), np.zeros(folds)
     for group in large[np.argsort(-np.ceil(2 * sizes[large] / share), kind="stable")]:
         part[group] = filled.argmin()
         filled[part[group]] += sizes[group]
     if len(small):
         room = np.cumsum(np.maximum(share - filled, 0))
-        middles = np.cumsum(sizes[small]) - sizes[small] / 2
-        part[small] = np.searchsorted(room * sizes[small].sum() / room[-1], middles)
+        middles = np.cumsum(small) - small / 2
+        part[order[~is_large]] = np.searchsorted(room * small.sum() / room[-1], middles)
     return part
 
 

@@ -1,7 +1,7 @@
 """What constraints and rated pairs have in common: each row names some items, and rows form groups."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,9 +24,10 @@ def codes(values: ArrayLike) -> Indices:
     # Sorting each value with its position in the low bits is several times faster than an argsort.
     packed = values.astype(np.int64) << bits | np.arange(len(values))
     packed.sort()
-    numbers, ordered = np.zeros(len(values), dtype=np.int64), packed >> bits
-    numbers[packed[1:] & ((1 << bits) - 1)] = np.cumsum(ordered[1:] != ordered[:-1])
-    return numbers
+    # The numbers are written at random places, which is quicker while they fit the processor's cache.
+    numbers, ordered = np.zeros(len(values), dtype=np.min_scalar_type(len(values))), packed >> bits
+    numbers[packed[1:] & ((1 << bits) - 1)] = np.cumsum(ordered[1:] != ordered[:-1], dtype=numbers.dtype)
+    return numbers.astype(np.int64)
 
 
 def connected(left: Indices, right: Indices, nodes: int) -> Indices:
@@ -101,8 +102,10 @@ class Rows:
 
     def _group(self, name: str) -> Indices:
         if name == self.asked:
-            *lower, highest = np.sort(self.distinct, axis=1).T
-            start = lower[0] if len(lower) == 1 else lower[0] * self.n_items + lower[1]
+            columns = self.distinct.T
+            start, highest = reduce(np.minimum, columns), reduce(np.maximum, columns)
+            if len(columns) == 3:
+                start = start * self.n_items + (sum(columns) - start - highest)
             return (start if self.n_items < 2**20 else codes(start)) * self.n_items + highest
         if name in self.groups:
             return self.groups[name]
