@@ -8,3 +8,4 @@ from .scores import over_folds as over_folds
 from .weights import component_order as component_order
 from .weights import facet_weights as facet_weights
 from .weights import mean_matrix as mean_matrix
+from .weights import models as models

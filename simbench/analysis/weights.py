@@ -10,6 +10,11 @@ from simbench.base.errors import SimbenchError
 COMPONENT = r"^(?:.*\.)?pc(\d+)$"
 
 
+def models(cube: Source) -> dict[str, xr.Dataset]:
+    """Each algorithm's fitted arrays, by sampling and fold."""
+    return opened(cube).details.models
+
+
 def state(results: Results, algorithm: str, sampling: str, dimension: str) -> xr.DataArray | None:
     """An algorithm's weights (by `facet`) or factor (by `column`) in each fold, unless a fold has none."""
     model = results.details.models.get(results.known("algorithm", algorithm), xr.Dataset())
