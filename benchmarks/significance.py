@@ -86,7 +86,8 @@ def fixed_choices(world, rng, count, plugin=accuracy) -> TestRows:
         return TestRows(1.0 * (gaps > 0), even(2 * count), triplets, person.repeat(2))
     row, weights = np.arange(count).repeat(2), np.ones(count)
     tests = [
-        Compared(1.0 * (g > 0).reshape(-1, 2).all(axis=1), weights, row, triplets, lambda g=g: (0, g)) for g in gaps
+        Compared(1.0 * (g > 0).reshape(-1, 2).all(axis=1), weights, row, triplets.view, lambda g=g: (0, g))
+        for g in gaps
     ]
     return TestRows(np.array([plugin(test) for test in tests]), even(count), triplets[::2], person)
 

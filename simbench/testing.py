@@ -218,7 +218,7 @@ def _tested(kind: str) -> Iterator[tuple[str, Compared | Rated]]:
         satisfied = (far >= near).all(axis=1) / (1 + (far == near).sum(axis=1))
         triplets = triples[rows][:, [0, 1, 2, 1, 0, 2][: 3 * each]].reshape(-1, 3)
         sides = near.ravel(), far.ravel()
-        yield case, Compared(satisfied, np.ones(len(rows)), rows.repeat(each), triplets, partial(tuple, sides))  # type: ignore[arg-type]
+        yield case, Compared(satisfied, np.ones(len(rows)), rows.repeat(each), triplets.copy, partial(tuple, sides))  # type: ignore[arg-type]
 
 
 def _problems() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:

@@ -7,16 +7,12 @@ from typing import Any
 import xarray as xr
 
 from simbench.base.errors import SimbenchError, unknown
+from simbench.base.types import Indices
 from simbench.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
 from simbench.data.constraints import Constraints
+from simbench.data.ratings import Ratings
 from simbench.data.score import Score
 
-METRICS = {
-    "accuracy": "constraints satisfied",
-    "weighted_accuracy": "constraints satisfied, by weight",
-    "ranking_accuracy": "rankings fully correct",
-    "odd_one_out_accuracy": "odd ones out picked",
-}
 NO_OUTCOMES = "this merged cube has no outcomes, since its parts differ in their largest size or one lacks its own."
 NEEDED = ("applicable", "baseline", "grouping", "shared_triples", "shared_pairs", "shared_items")
 
@@ -57,6 +53,14 @@ class Results:
     @cached_property
     def constraints(self) -> Constraints:
         return as_constraints(self.details.constraints)
+
+    @cached_property
+    def ratings(self) -> Ratings | None:
+        if (group := self.details.ratings) is None:
+            return None
+        pairs, person = (group[name].values.astype(int) for name in ("pair", "person"))
+        options = {"directed": bool(group.attrs["directed"]), "twins": _twins(self.details.constraints)}
+        return Ratings(pairs, group["distance"].values, person, _groups(group), **options)  # type: ignore[arg-type]
 
     @cached_property
     def baselines(self) -> list[str]:
@@ -117,8 +121,16 @@ def as_constraints(group: xr.Dataset) -> Constraints:
     return Constraints(
         group["triplet"].values,
         group["weight"].values,
-        dict(zip(group["group_name"].values.tolist(), group["group"].values, strict=True)),
+        _groups(group),
         votes=bool(group.attrs["votes"]),
         derived=bool(group.attrs["derived"]),
-        twins=group["twin"].values.astype(int) if "twin" in group else None,
+        twins=_twins(group),
     )
+
+
+def _groups(group: xr.Dataset) -> dict[str, Indices]:
+    return dict(zip(group["group_name"].values.tolist(), group["group"].values, strict=True))
+
+
+def _twins(group: xr.Dataset) -> Indices | None:
+    return group["twin"].values.astype(int) if "twin" in group else None

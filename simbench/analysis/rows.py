@@ -61,15 +61,19 @@ def fold_shares(fold: Indices, weights: Array) -> Array:
 
 def rows_of(results: Results, sampling: str, metric: str) -> TestRows:
     """Read them from the cube's outcomes."""
-    outcomes, data = results.outcomes(sampling, metric), results.constraints
-    fold, rows = outcomes["test_fold"].values, outcomes["constraint"].values
-    weights = outcomes["weight"].values if results.score(metric).weighted else np.ones(len(fold))
+    outcomes, score = results.outcomes(sampling, metric), results.score(metric)
+    is_rated = score.rows == "ratings"
+    data = results.ratings if is_rated else results.constraints
+    assert data is not None
+    derived = not is_rated and results.constraints.derived
+    fold, rows = outcomes["test_fold"].values, outcomes["rating" if is_rated else "constraint"].values
+    weights = outcomes["weight"].values if score.weighted or is_rated else np.ones(len(fold))
     name = str(results.cube["grouping"].sel(sampling=sampling).item())
     unit: Indices | None = outcomes["unit"].values
-    if name in ("item", "triple", "constraint") or name.startswith("pair"):
-        name = ANSWER if not data.derived and data.question != data.asked else ""
+    if name in ("item", "triple", "constraint") or name.startswith("pair") or (outcomes["unit"].values < 0).any():
+        name = ANSWER if not derived and not is_rated and data.question != data.asked else ""
         unit = data.group(ANSWER)[rows] if name else None
     person = data.groups["participant"][rows] if "participant" in data.groups else None
-    sampled = bool(results.cube["rows"].sel(sampling=sampling) == "rated pairs")
+    sampled = not is_rated and bool(results.cube["rows"].sel(sampling=sampling) == "rated pairs")
     shares = fold_shares(fold, weights)
-    return TestRows(outcomes["hit"].values, shares, data.distinct[rows], person, unit, name, data.derived, sampled)
+    return TestRows(outcomes["hit"].values, shares, data.distinct[rows], person, unit, name, derived, sampled)

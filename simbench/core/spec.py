@@ -115,7 +115,7 @@ class Spec(Table):
     scores: Annotated[list[ScoreTable], BeforeValidator(_listed)] = Field(
         [], description="Scores to add to those that the data has by default."
     )
-    metric: str = Field("accuracy", description="The score that the report leads with, and that `tune` chooses by.")
+    metric: str | None = Field(None, description="The score that leads and that `tune` goes by. By default the data's.")
     ranked: Name | None = Field(None, description="The sampling that a suite ranks by. By default, the strictest.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
     ties: Literal["guess", "wrong"] = Field("guess", description="What a constraint with equal distances counts as.")

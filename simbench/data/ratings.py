@@ -127,7 +127,7 @@ class Derived(Constraints):
         groups, levels = carried(origin.groups, origin.levels, sources)
         super().__init__(triplets, groups=groups, levels=levels, derived=True, twins=origin.twins)
         left, right, (pair,) = origin.pairs
-        self.sources, self.pairs = sources, (left, right, pair[sources])
+        self.origin, self.sources, self.pairs = origin, sources, (left, right, pair[sources])
 
     def _answers(self) -> Indices:
         """The answers are the ratings, which no group of constraints keeps whole."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from simbench.base.types import Indices
 from simbench.data.constraints import Constraints
-from simbench.data.ratings import Ratings
+from simbench.data.ratings import Derived, Ratings
 from simbench.data.rows import Rows
 from simbench.data.space import Space
+from simbench.data.tested import RatedRows
 
 LEARNING_SAMPLE = 250_000  # of the constraints that a training set's ratings imply, unless the dataset sets `sample`
 
@@ -50,5 +51,13 @@ class Side:
         """The ratings, and the rows of them that this side holds or that its constraints compare."""
         if isinstance(self.table, Ratings):
             return self.table, self.rows
-        ratings = getattr(self.table, "ratings", None)
-        return None if ratings is None else (ratings, np.unique(self.table.sources[:, self.rows]))  # type: ignore[attr-defined]
+        ratings = self.table.origin if isinstance(self.table, Derived) else getattr(self.table, "ratings", None)
+        if ratings is None:
+            return None
+        return ratings, np.flatnonzero(np.bincount(self.table.sources[:, self.rows].ravel()))  # type: ignore[attr-defined]
+
+    @cached_property
+    def rated(self) -> RatedRows:
+        """Those ratings as a score sees them."""
+        assert self.ratings is not None
+        return RatedRows(*self.ratings)

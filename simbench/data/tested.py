@@ -4,8 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from simbench.base.types import Array, Indices
 from simbench.data.ranks import Ranking, group_means, standardised
+from simbench.data.ratings import Ratings
+from simbench.data.rows import codes
+
+FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,41 @@ class Rated:
         return Ranking(values, self.person)
 
 
+class RatedRows:
+    """Of some rows of ratings, those that a score sees: one for each person and pair, with the mean of its repeats.
+
+    rows: their places in `table`.
+    weights: what each counts for, so that every person counts once.
+    """
+
+    def __init__(self, table: Ratings, rows: Indices) -> None:
+        rows, ratings = table.averaged(rows)
+        person = codes(table.person[rows])
+        counts = (np.bincount(person)[person] >= FEWEST_PAIRS) & (standardised(ratings, person)[1] > 0)
+        self.table, self.rows, self.ratings, self.person = table, rows[counts], ratings[counts], codes(person[counts])
+        self.weights: Array = 1 / np.bincount(self.person)[self.person]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def distinct(self) -> tuple[Indices, Indices]:
+        """The table's pairs that occur, and each row's place among those."""
+        pair = self.table.pairs[2][0, self.rows]
+        used = np.bincount(pair) > 0
+        return np.flatnonzero(used), (np.cumsum(used) - 1)[pair]
+
+    def against(self, distances: Array) -> Rated:
+        return Rated(*map(_frozen, (distances, self.ratings, self.person, self.table.members[self.rows])))
+
+
+def _frozen(array: np.ndarray) -> np.ndarray:
+    """Other scores and models get the same array, so a score must not change it."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
 class Compared:
     """Constraints, each a row of its own or gathered into whole answers.
 
@@ -54,18 +95,27 @@ class Compared:
         satisfied: Array,
         weights: Array,
         row: Indices,
-        triplets: Indices,
+        triplets: Callable[[], Indices],
         measure: Callable[[], tuple[Array, Array]],
     ) -> None:
-        self.satisfied, self.weights, self.row, self.triplets = satisfied, weights, row, triplets
-        self._measure = measure
+        self.satisfied, self.weights, self.row = map(_frozen, (satisfied, weights, row))
+        self._triplets, self._measure = triplets, measure
 
     def __len__(self) -> int:
         return len(self.satisfied)
 
     @cached_property
-    def _distances(self) -> tuple[Array, Array]:
-        return self._measure()
+    def triplets(self) -> Indices:
+        return self._triplets()
+
+    @cached_property
+    def _distances(self) -> list[Array]:
+        return [_frozen(side) for side in self._measure()]
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether its distances have been asked for."""
+        return "_distances" in vars(self)
 
     @property
     def near(self) -> Array:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ from simbench.base.hashing import digest
 from simbench.core.study import Algorithm
 from simbench.cube import DIMENSIONS, Details
 from simbench.engine.audit import SHARES, describe_data, shared
+from simbench.engine.bounds import chance_levels, rated_ceilings
 from simbench.engine.cell import Cell
-from simbench.engine.outcomes import judgement_group, outcome_group, recorded_constraints
+from simbench.engine.outcomes import judgement_group, outcome_groups, recorded_constraints
 from simbench.engine.plan import Plan, Position
 from simbench.engine.samplings import Sampling
-from simbench.engine.scoring import SCORES
 
 Cells = Mapping[Position, Cell]
 
@@ -29,11 +30,9 @@ def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
     for (a, s, f), cell in sorted(final.items()):
         by_algorithm.setdefault(a, {})[s, f] = cell
     recorded, tested = recorded_constraints(plan)
-    outcomes = {
-        (sampling.name, metric): outcome_group(plan, s, metric, recorded, tested[s], final)
-        for s, sampling in enumerate(plan.samplings)
-        for metric in ("accuracy", *plan.questions)
-    }
+    outcomes = outcome_groups(plan, recorded, tested, final)
+    if plan.constraints.ratings is not None:
+        cube.attrs["ceilings"] = json.dumps(rated_ceilings(plan, recorded, tested))
     models = {plan.study.algorithms[a].label: _models(own, cube["repeat"].shape) for a, own in by_algorithm.items()}
     constraints = judgement_group(recorded).assign(id=("item", _texts(plan.dataset.ids)))
     if (twins := plan.constraints.twins) is not None:
@@ -52,7 +51,7 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     algorithms, samplings = plan.study.algorithms, plan.samplings
     shape = (len(algorithms), len(samplings), max(len(each.folds) for each in samplings), len(plan.sizes))
     pairs = ["n_pairs"] if plan.constraints.ratings is not None else []
-    arrays = {name: np.full((*shape, 2), np.nan) for name in (*SCORES, *plan.questions, *pairs)}
+    arrays = {name: np.full((*shape, 2), np.nan) for name in (*plan.scoring.traits, "tied", "n_constraints", *pairs)}
     arrays |= {name: np.full(shape, np.nan) for name in ("unused_accuracy", "fit_seconds", "converged")}
     applicable = np.full(shape, np.nan)
     error, choice, left_out = np.full((3, *shape), "", dtype=object)
@@ -64,8 +63,9 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
             continue
         choice[position] = algorithms[position[0]].candidates[cell.values["choice"]].choice
         left_out[position] = _storable(cell.values["left_out"])
+        values = cell.values | cell.values["scores"]
         for name, array in arrays.items():
-            array[position] = cell.values[name]
+            array[position] = values[name]
     arrays |= {"applicable": applicable, "error": error, "choice": choice, "left_out": left_out}
     variables: dict[str, Any] = {name: (DIMENSIONS[: array.ndim], array) for name, array in arrays.items()}
 
@@ -97,7 +97,7 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
         "rows": ("sampling", _texts([_rows(plan, each) for each in samplings])),
         "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
     }
-    return xr.Dataset(variables, coordinates, _attributes(plan, arrays["accuracy"]))
+    return xr.Dataset(variables, coordinates, _attributes(plan, [arrays[name] for name in plan.scoring.traits]))
 
 
 def _rows(plan: Plan, sampling: Sampling) -> str:
@@ -127,9 +127,10 @@ def _fixed_options(algorithm: Algorithm) -> dict[str, Any]:
     return {key: value for key, value in first.items() if key != "use" and all(o[key] == value for o in others)}
 
 
-def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
+def _attributes(plan: Plan, scores: list[np.ndarray]) -> dict[str, Any]:
     study = plan.study
     spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=repr)
+    spec["metric"] = study.spec.metric or plan.scoring.metric
     spec["dataset"] = study.dataset.written()
     spec["samplings"] = {each.name: spec["samplings"].get(each.name, {}) | each.table for each in plan.samplings}
     encoders = {each.name or each.written.name: each.table for each in plan.dataset.encoded.values()}
@@ -151,16 +152,17 @@ def _attributes(plan: Plan, accuracy: np.ndarray) -> dict[str, Any]:
         "data_hashes": plan.hashes,
         "data_summary": describe_data(plan.dataset),
         "blocks": blocks,
+        "scores": [asdict(score) for score in chance_levels(plan.scoring)],
         "encoders": encoders,
         "versions": dict(sorted(plan.code.versions.items())),
     }
     return {
         "format_version": FORMAT_VERSION,
         "title": study.spec.title or study.stem,
-        "metric": study.spec.metric,
+        "metric": plan.scoring.metric,
         "ties": study.spec.ties,
         "data_hash": digest(plan.hashes),
-        "run_hash": digest(spec, plan.hashes, [each.hashes for each in plan.samplings], accuracy),
+        "run_hash": digest(spec, plan.hashes, [each.hashes for each in plan.samplings], scores),
     } | {name: json.dumps(value) for name, value in texts.items()}
 
 

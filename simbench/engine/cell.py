@@ -6,7 +6,7 @@ from bdb import BdbQuit
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +16,12 @@ from simbench.base.errors import SimbenchError, describe
 from simbench.base.hashing import seed_from
 from simbench.core.study import Algorithm
 from simbench.data.constraints import Constraints
-from simbench.data.folds import Fold, subset
+from simbench.data.folds import Fold, counted, subset
 from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.engine.audit import drowning_facets
 from simbench.engine.samplings import Sampling
-from simbench.engine.scoring import Questions, questions_of, score
+from simbench.engine.scoring import Scoring, Sitting
 from simbench.engine.tuning import fit_algorithm
 from simbench.features.pipeline import Pipeline
 from simbench.features.transforms import Blocks
@@ -61,12 +61,9 @@ class Work:
     samplings: Sequence[Sampling]
     algorithms: Sequence[Algorithm]
     guessing: bool
+    scoring: Scoring
     _fold: tuple[int, int] | None = None
     _shared: dict[Any, Any] = field(default_factory=dict)
-
-    @cached_property
-    def questions(self) -> dict[str, Questions]:
-        return questions_of(self.constraints)
 
     def run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]] = nullcontext) -> Cell:
         """Do a job. The fit runs inside `watch`. Whatever a plugin raises fails this cell alone."""
@@ -121,24 +118,48 @@ class Work:
             candidate.learner.load()  # so that importing counts for neither the fit's time nor its timeout
         with watch():
             start = time.perf_counter()
-            choice, distance, left_out = fit_algorithm(algorithm, spaces, train, sampling.design.inner, self.seed)
+            inner = sampling.design.inner
+            choice, distance, left_out = fit_algorithm(algorithm, spaces, train, inner, self.seed, self.scoring)
             cell.values["fit_seconds"] = time.perf_counter() - start
         space = spaces[algorithm.candidates[choice].features]
-        trained, tested = (score(space, distance, side, self.questions) for side in (train, test))
-        unused = Side.to_learn(train.table, np.setdiff1d(fold.train, train.rows, assume_unique=True))
-        cell.values |= {name: [trained.scores[name], tested.scores[name]] for name in tested.scores}
-        cell.values |= {"unused_accuracy": score(space, distance, unused, {}).scores["accuracy"]}
+        sitting = partial(self.scoring.sitting, space, distance)
+        trained, tested = sitting(train), sitting(test)
+        outcomes = tested.all()
+        cell.values["scores"] = {name: [trained.values(name).mean, each.mean] for name, each in outcomes.items()}
+        counts = _counts(trained), _counts(tested)
+        cell.values |= {name: [each[name] for each in counts] for name in counts[0]}
+        unused = self._once(job, ("unused", job.size, algorithm.only), partial(_unused, fold, train))
+        cell.values["unused_accuracy"] = _mean(sitting(unused).judged.satisfied) if len(unused.rows) else np.nan
         cell.values |= {"converged": bool(distance.converged), "choice": choice, "left_out": left_out}
         if job.detailed:
-            if fold.rated:
+            kept = {name: score for name, score in self.scoring.traits.items() if not score.values_of}
+            if fold.rated and self.scoring.has_constraints:
                 recorded = self._once(job, "recorded", partial(sampling.recorded, self.constraints, job.fold))
-                tested = score(space, distance, recorded, {})
+                if len(recorded.constrained[1]) < len(test.constrained[1]):
+                    outcomes |= sitting(recorded).all(name for name, score in kept.items() if score.rows != "ratings")
             cell.values |= {"facets": list(space.facet_names), "columns": list(space.columns)}
             cell.values["drowned_by"] = drowning_facets(space, train.table, distance) if algorithm.is_baseline else []
-            cell.arrays = {f"outcomes.{name}": hits.astype(np.float32) for name, hits in tested.outcomes.items()}
+            cell.arrays = {f"outcomes.{name}": outcomes[name].values.astype(np.float32) for name in kept}
             state = {name: np.asarray(value) for name, value in (distance.state() or {}).items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
         return cell
+
+
+def _unused(fold: Fold, train: Side) -> Side:
+    return Side.to_learn(train.table, np.setdiff1d(fold.train, train.rows, assume_unique=True))
+
+
+def _counts(sitting: Sitting) -> dict[str, float]:
+    side, has_constraints = sitting.side, sitting.scoring.has_constraints
+    return {
+        "tied": _mean(sitting.judged.tied) if has_constraints else np.nan,
+        "n_constraints": len(side.constrained[1]) if has_constraints else np.nan,
+        "n_pairs": np.nan if isinstance(side.table, Constraints) else len(counted(side.table, side.rows)),
+    }
+
+
+def _mean(values: np.ndarray) -> float:
+    return float(values.mean()) if len(values) else np.nan
 
 
 def _place(error: BaseException) -> str:

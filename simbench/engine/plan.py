@@ -17,12 +17,13 @@ from simbench.data.dataset import Dataset
 from simbench.data.rows import Rows
 from simbench.data.side import Side
 from simbench.data.space import Space
+from simbench.data.tested import RatedRows
 from simbench.engine.cell import Job, Work
 from simbench.engine.encoding import encode_blocks
 from simbench.engine.fingerprint import Code
 from simbench.engine.overlap import Trained, models_of, refuse_overlap
 from simbench.engine.samplings import Sampling, draw_samplings
-from simbench.engine.scoring import GROUP_SCORES, Questions, questions_of
+from simbench.engine.scoring import Scoring, choose_scores
 from simbench.features.loading import data_hashes, inputs_of, load_dataset
 from simbench.features.pipeline import Pipeline
 from simbench.features.transforms import Blocks
@@ -43,8 +44,13 @@ class Plan:
         return self.dataset.constraints
 
     @cached_property
-    def questions(self) -> dict[str, Questions]:
-        return questions_of(self.constraints)
+    def scoring(self) -> Scoring:
+        return choose_scores(self.study, self.constraints)
+
+    @cached_property
+    def rated_tests(self) -> list[list[RatedRows]]:
+        """By sampling and fold, the ratings that a score of ratings is tested on."""
+        return [[Side(f.table(self.constraints), f.test).rated for f in each.folds] for each in self.samplings]
 
     @cached_property
     def hashes(self) -> dict[str, str]:
@@ -54,7 +60,7 @@ class Plan:
     def code(self) -> Code:
         learners = [candidate.learner for algorithm in self.study.algorithms for candidate in algorithm.candidates]
         steps = [step.plugin for each in self.study.features.values() for step in (*each.transforms, *each.facets)]
-        return Code([*learners, *steps])
+        return Code([*learners, *steps, *self.scoring.plugins.values()])
 
     @property
     def n_cells(self) -> int:
@@ -119,9 +125,9 @@ class Plan:
         for name in self.study.features:
             pipeline, started = self.started(name)
             features[name] = replace(pipeline, transforms=()), started
-        spec, algorithms = self.study.spec, self.study.algorithms
+        spec, algorithms, ids = self.study.spec, self.study.algorithms, self.dataset.ids
         guessing = spec.ties == "guess"
-        return Work(spec.seed, self.dataset.ids, self.constraints, features, self.samplings, algorithms, guessing)
+        return Work(spec.seed, ids, self.constraints, features, self.samplings, algorithms, guessing, self.scoring)
 
     def _block_key(self, name: str) -> str:
         return digest(name, self.hashes[f"block {name}"], self.hashes.get(f"keys {name}"))
@@ -138,10 +144,12 @@ class Plan:
         }
         spec = self.study.spec
         shared = digest(self.code.kernel, self.hashes["judgements"], self.constraints.twins, spec.seed, spec.ties)
+        scores = sorted((name, self.code.of(plugin)) for name, plugin in self.scoring.plugins.items())
         keys = []
         for algorithm in self.study.algorithms:
             candidates = [(self.code.of(c.learner), features[c.features], c.weighting) for c in algorithm.candidates]
-            keys.append(digest(shared, candidates, algorithm.only))
+            tuned_by = self.scoring.metric if len(candidates) > 1 else None
+            keys.append(digest(shared, scores, candidates, tuned_by, algorithm.only))
         return keys
 
 
@@ -156,6 +164,5 @@ def make_plan(study: Study, executor: Any = None) -> Plan:
         places = len(study.algorithms) * len(sizes) * len(samplings) * max(len(each.folds) for each in samplings)
         if places > MAX_CELLS:
             raise SimbenchError(f"its cube would have {places:,} cells, and at most {MAX_CELLS:,} are allowed.")
-        if spec.metric in GROUP_SCORES and spec.metric not in plan.questions:
-            raise SimbenchError(f"metric: {spec.metric} needs judgements of that kind, and this data has none.")
+        plan.scoring  # noqa: B018  a score that the data has no rows for is refused here
     return plan

@@ -1,135 +1,231 @@
-"""The scores of one cell."""
+"""The scores that a run has, and their values for one model on one side of a fold."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from simbench.base.errors import SimbenchError, located
 from simbench.base.types import Array, Indices
+from simbench.core.plugin import Plugin, defaults
+from simbench.core.scores import declared, values_of
+from simbench.core.study import Study
 from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance
-from simbench.data.folds import counted
-from simbench.data.ratings import Ratings
-from simbench.data.rows import connected, crossed, distinct_pairs
+from simbench.data.ordering import SAMPLE_ADVICE
+from simbench.data.score import Score
 from simbench.data.side import Side
 from simbench.data.space import Outcomes, Space
+from simbench.data.tested import Compared, RatedRows
+from simbench.engine.questions import Questions, right
 
-SCORES = ("accuracy", "weighted_accuracy", "tied", "n_constraints")
-GROUP_SCORES = {"ranking_accuracy": "ranking", "odd_one_out_accuracy": "odd_one_out"}
-
-
-class Questions:
-    """Groups of constraints that are right only if all of them are satisfied: rankings, or odd-one-out answers.
-
-    A question is scored in a split that holds all of it. After consolidation the answers are those of the raw
-    constraints, and a split must hold what is left of their triple.
-    """
-
-    def __init__(self, constraints: Constraints, grouping: str) -> None:
-        is_consolidated = grouping not in constraints.groups
-        self.source = constraints.raw if is_consolidated and constraints.raw else constraints
-        self.group = self.source.group(grouping)
-        self.order = np.argsort(self.group, kind="stable")
-        self.sizes = np.bincount(self.group)
-        first = self.order[np.cumsum(self.sizes) - self.sizes]
-        self.weights = self.source.weights[first] if self.source.votes else np.ones(len(first))
-        # A split must hold a question's unit: the question itself or, after consolidation, its triple.
-        self._unit, self._own_unit = self.group, np.arange(len(first))
-        if is_consolidated:
-            triples = Constraints(np.vstack([constraints.triplets, self.source.triplets[first]])).group("triple")
-            self._unit, self._own_unit = np.split(triples, [len(constraints)])
-        self._unit_sizes = np.bincount(self._unit, minlength=self._own_unit.max() + 1)
-
-    def within(self, rows: Indices) -> Indices:
-        """The questions that lie wholly in these rows of the constraints."""
-        held = np.bincount(self._unit[rows], minlength=len(self._unit_sizes))
-        return np.flatnonzero(((held == self._unit_sizes) & (held > 0))[self._own_unit])
-
-    def representatives(self, questions: Indices) -> Indices:
-        """For each question, one row of the constraints that belongs to it."""
-        row = np.zeros(len(self._unit_sizes), dtype=np.int64)
-        row[self._unit] = np.arange(len(self._unit))
-        return row[self._own_unit[questions]]
-
-    def rows(self, questions: Indices) -> tuple[Indices, Indices]:
-        """The rows of `source` that make up these questions, in order, and where each question starts."""
-        wanted = np.zeros(len(self.sizes), dtype=bool)
-        wanted[questions] = True
-        sizes = self.sizes[questions]
-        return self.order[np.repeat(wanted, self.sizes)], np.cumsum(sizes) - sizes
+MOST_DRAWS = 25  # of the many distances that a model may stand for, a score sees so many
+KEPT_BITS = 38  # of a distance, so that two which differ only by rounding are a tie
+# A score is a variable of the cube, so it cannot be called as one of the others.
+TAKEN = (
+    "algorithm sampling fold size split learner baseline drowned_by knows_items features table options grouping rows "
+    "subsets tied n_constraints n_pairs unused_accuracy fit_seconds converged applicable error choice left_out repeat "
+    "train_size fold_hash fold_name shared_answers shared_triples shared_pairs shared_items known_items"
+)
 
 
-def questions_of(constraints: Constraints) -> dict[str, Questions]:
-    """The group scores that this data defines."""
-    if constraints.ratings is not None:
-        return {}
-    defined = {*constraints.groups, *(() if constraints.raw is None else constraints.raw.groups)}
-    return {name: Questions(constraints, grouping) for name, grouping in GROUP_SCORES.items() if grouping in defined}
+class Values(NamedTuple):
+    """A score's value on each row of a side, and what each counts for."""
+
+    values: Array
+    weights: Array
+
+    @property
+    def mean(self) -> float:
+        total = self.weights.sum()
+        return float((self.values * self.weights).sum() / total) if total else np.nan
 
 
 @dataclass(frozen=True)
-class Scored:
-    """One split's scores by name, and for each kind of accuracy the outcome of each constraint or question."""
+class Scoring:
+    """A run's score plugins and their traits, by name. `metric` leads. Chance levels are only those declared."""
 
-    scores: dict[str, float]
-    outcomes: dict[str, Array]
+    constraints: Constraints
+    plugins: Mapping[str, Plugin]
+    traits: Mapping[str, Score]
+    metric: str
+    _questions: dict[str, Questions] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Scoring, (self.constraints, self.plugins, self.traits, self.metric)
+
+    @cached_property
+    def has_constraints(self) -> bool:
+        """Whether any score needs them. Those of a large matrix are never all derived."""
+        return any(score.rows != "ratings" for score in self.traits.values())
+
+    def questions(self, grouping: str) -> Questions:
+        if grouping not in self._questions:
+            self._questions[grouping] = Questions(self.constraints, grouping)
+        return self._questions[grouping]
+
+    def sitting(self, space: Space, distance: Distance, side: Side) -> Sitting:
+        return Sitting(self, space, distance, side)
 
 
-def score(space: Space, distance: Distance, side: Side, questions: dict[str, Questions]) -> Scored:
-    """Score a distance on one side. What has nothing to count is NaN."""
-    space, rows = side.within(space)
-    judged = space.judge(distance, rows)
-    outcomes = {"accuracy": judged.satisfied}
-    scores = {
-        "accuracy": _mean(judged.satisfied, np.ones(len(rows))),
-        "weighted_accuracy": _mean(judged.satisfied, space.constraints.weights[rows]),
-        "tied": _mean(judged.tied, np.ones(len(rows))),
-        "n_constraints": len(rows),
-        "n_pairs": len(counted(side.table, side.rows)) if isinstance(side.table, Ratings) else np.nan,
-    }
-    for name, kind in questions.items():
+class Sitting:
+    """One model on one side. What several scores need of it is worked out once, and only if one does."""
+
+    def __init__(self, scoring: Scoring, space: Space, distance: Distance, side: Side) -> None:
+        self.scoring, self.space, self.distance, self.side = scoring, space, distance, side
+        self._answers: dict[str, _Answers] = {}
+
+    def values(self, name: str) -> Values:
+        """One value for each constraint, each of `Questions.within` the side, or each of its `rated` rows."""
+        score, plugin = self.scoring.traits[name], self.scoring.plugins[name]
+        if score.rows == "ratings":
+            return rated_values(plugin, self.side.rated, self._rated_distances)
+        if score.rows not in self._answers:
+            self._answers[score.rows] = self._constraints() if score.rows == "constraints" else self._whole(score.rows)
+        answers = self._answers[score.rows]
+        return Values(answers.values(plugin), answers.weights if score.weighted else np.ones(len(answers.weights)))
+
+    def all(self, names: Iterable[str] | None = None) -> dict[str, Values]:
+        return {name: self.values(name) for name in (self.scoring.traits if names is None else names)}
+
+    @cached_property
+    def judged(self) -> Outcomes:
+        space, rows = self.side.within(self.space)
+        return space.judge(self.distance, rows)
+
+    @cached_property
+    def _rated_distances(self) -> Array:
+        rated = self.side.rated
+        space = self.space if self.space.constraints is rated.table else replace(self.space, constraints=rated.table)  # type: ignore[arg-type, comparison-overlap]
+        used, place = rated.distinct
+        return _rounded(_filled(_measured(self.distance, space, used)))[place]
+
+    def _constraints(self) -> _Answers:
+        space, rows = self.side.within(self.space)
+        weights = space.constraints.weights[rows]
+        return _Answers(space, self.distance, rows, np.arange(len(rows)), self.judged.satisfied, weights)
+
+    def _whole(self, grouping: str) -> _Answers:
+        kind, (space, rows) = self.scoring.questions(grouping), self.side.within(self.space)
         chosen = kind.within(rows)
         members, starts = kind.rows(chosen)
         if kind.source is space.constraints:
             places = np.searchsorted(rows, members)
-            own = replace(judged, bits=judged.bits[places], tied=judged.tied[places])
+            own = replace(self.judged, bits=self.judged.bits[places], tied=self.judged.tied[places])
         else:
-            own = replace(space, constraints=kind.source).judge(distance, members)
-        outcomes[name] = _right(own, kind.source.triplets[members], starts)
-        scores[name] = _mean(outcomes[name], kind.weights[chosen])
-    return Scored({name: float(value) for name, value in scores.items()}, outcomes)
+            space = replace(space, constraints=kind.source)
+            own = space.judge(self.distance, members)
+        satisfied = right(own, kind.source.triplets[members], starts)
+        row = np.repeat(np.arange(len(chosen)), kind.sizes[chosen])
+        return _Answers(space, self.distance, members, row, satisfied, kind.weights[chosen])
 
 
-def _right(outcomes: Outcomes, triplets: Indices, starts: Indices) -> Array:
-    """For each question, whose constraints begin at `starts`, the chance that all of them are satisfied."""
-    tied = (outcomes.tied == 1) & outcomes.guessing
-    if not tied.any():
-        return outcomes.share(np.bitwise_and.reduceat(outcomes.bits, starts))
-    every_draw = np.packbits(np.ones(outcomes.draws, dtype=bool))
-    unviolated = outcomes.share(np.bitwise_and.reduceat(np.where(tied[:, None], every_draw, outcomes.bits), starts))
-    question = np.searchsorted(starts, np.flatnonzero(tied), side="right") - 1
-    return unviolated * _guessed(triplets[tied], question, len(starts))
+@dataclass
+class _Answers:
+    """The constraints `members` of a space, each in its `row`. Distances are measured only for a score that looks."""
+
+    space: Space
+    distance: Distance
+    members: Indices
+    row: Indices
+    satisfied: Array
+    weights: Array
+
+    def values(self, plugin: Plugin) -> Array:
+        if not len(self.satisfied):
+            return np.empty(0)
+        first = self._test(0)
+        values = [values_of(plugin, first)]
+        if first.is_measured:
+            values += [values_of(plugin, self._test(draw)) for draw in range(1, self._distances.shape[2])]
+        return values[0] if len(values) == 1 else np.mean(values, axis=0)
+
+    def _test(self, draw: int) -> Compared:
+        def distances() -> tuple[Array, Array]:
+            return self._distances[0, :, draw], self._distances[1, :, draw]
+
+        triplets = partial(np.take, self.space.constraints.triplets, self.members, axis=0)
+        return Compared(self.satisfied, self.weights, self.row, triplets, distances)
+
+    @cached_property
+    def _distances(self) -> Array:
+        """Near and far × constraints × draws."""
+        position = self.space.constraints.pairs[2][:, self.members]
+        used = np.bincount(position.ravel()) > 0
+        measured, place = _measured(self.distance, self.space, np.flatnonzero(used)), (np.cumsum(used) - 1)[position]
+        both = _rounded(_filled(measured))[place]
+        if (unknown := np.isnan(measured[:, 0])[place].any(axis=0)).any():
+            both[:, unknown] = both[:, unknown].mean(axis=0)
+        return both
 
 
-def _guessed(triplets: Indices, question: Indices, questions: int) -> Array:
-    """The chance that a random order of each question's tied pairs satisfies these constraints between them.
-
-    Pairs that tie with each other fall into layers, by how many must come before them. Of their n! orders, the product
-    of the layers' factorials are right: 1/2 for one tie, and 1/3 where all three pairs of a triple tie.
-    """
-    from scipy.special import gammaln
-
-    nodes = crossed(np.tile(question, 2), distinct_pairs(triplets)[2].ravel())
-    (near, far), count = nodes.reshape(2, -1), nodes.max() + 1
-    owner = np.zeros(count, dtype=np.int64)
-    owner[near] = owner[far] = question
-    together = connected(near, far, count)
-    logarithm = np.zeros(questions)
-    for sign, groups in ((1, crossed(together, np.bincount(far, minlength=count))), (-1, together)):
-        sizes = np.bincount(groups)[groups]
-        logarithm += sign * np.bincount(owner, gammaln(sizes + 1) / sizes, questions)
-    return np.exp(logarithm)
+def rated_values(plugin: Plugin, rated: RatedRows, distances: Array) -> Values:
+    """A score of ratings, given ratings × draws of distances."""
+    if not len(rated):
+        return Values(np.empty(0), np.empty(0))
+    return Values(np.mean([values_of(plugin, rated.against(each)) for each in distances.T], axis=0), rated.weights)
 
 
-def _mean(values: Array, weights: Array) -> float:
-    total = weights.sum()
-    return float((values * weights).sum() / total) if total else np.nan
+def _measured(distance: Distance, space: Space, pairs: Indices) -> Array:
+    """These of a space's pairs × draws."""
+    step = 4000 if distance.draws else max(len(pairs), 1)
+    parts = [distance.measure(space.pairs.take(pairs[start : start + step])) for start in range(0, len(pairs), step)]
+    return np.concatenate([part.reshape(len(part), -1)[:, :MOST_DRAWS].copy() for part in parts] or [np.empty((0, 1))])
+
+
+def _filled(distances: Array) -> Array:
+    """An unknown pair gets the median of the others."""
+    unknown = np.isnan(distances[:, 0])
+    if not unknown.any():
+        return distances
+    return np.where(unknown[:, None], 1 if unknown.all() else np.median(distances[~unknown], axis=0), distances)
+
+
+def _rounded(distances: Array) -> Array:
+    mantissa, exponent = np.frexp(distances.astype(float))
+    return np.ldexp(np.round(mantissa * 2.0**KEPT_BITS), exponent - KEPT_BITS)
+
+
+def choose_scores(study: Study, constraints: Constraints) -> Scoring:
+    """The default scores that this data has rows for, and those that the spec asks for."""
+    usual = defaults("score", constraints)
+    is_too_large = constraints.ratings is not None and constraints.ratings.is_too_large
+    has_rows = partial(_has_rows, constraints, is_too_large)
+    plugins, traits = {}, dict[str, Score]()
+    for name, plugin in (usual | dict(study.scores)).items():
+        with located("metric" if name == (study.spec.metric or "").rpartition(":")[2] else "scores"):
+            if name in TAKEN.split():
+                raise SimbenchError(f'a score cannot be called "{name}", which the cube uses. Rename its function.')
+            own = declared(plugin)
+            if (rows := next(filter(has_rows, own.rows), None)) is None:
+                if name in study.scores:
+                    raise SimbenchError(_refusal(name, own.rows))
+                continue
+        plugins[name], traits[name] = plugin, replace(own.traits, name=name, label=own.traits.label or name, rows=rows)
+    for name, score in traits.items():
+        other = score.values_of
+        if other and (other not in traits or traits[other].rows != score.rows or plugins[other].is_local):
+            traits[name] = replace(score, values_of=None)
+    leading = [name for name in traits if name in usual and declared(usual[name]).leads] or list(traits)
+    if not leading:
+        raise SimbenchError("no installed score suits this data. Name one in `scores`.")
+    metric = (study.spec.metric or "").rpartition(":")[2] or min(leading, key=lambda k: traits[k].rows != "ratings")
+    return Scoring(constraints, plugins, traits, metric)
+
+
+def _has_rows(constraints: Constraints, is_too_large: bool, rows: str) -> bool:
+    if rows == "constraints":
+        return not is_too_large
+    if constraints.ratings is not None:
+        return rows == "ratings"
+    return rows in constraints.groups or (constraints.raw is not None and rows in constraints.raw.groups)
+
+
+def _refusal(name: str, rows: Iterable[str]) -> str:
+    if "constraints" in rows:
+        return f"{name} needs the constraints of these ratings, which are too many. {SAMPLE_ADVICE}"
+    if "ratings" in rows:
+        return f"{name} needs ratings or a matrix, and this data has neither."
+    return f"{name} needs judgements of that kind, and this data has none."

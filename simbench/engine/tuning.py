@@ -15,6 +15,7 @@ from simbench.data.distances import Distance, as_distance
 from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.data.training import Training
+from simbench.engine.scoring import Scoring
 
 
 class Fit(NamedTuple):
@@ -48,8 +49,10 @@ class _SideTraining(Training):
         return np.ones_like(weights) if weighting == "none" else np.sqrt(weights) if weighting == "sqrt" else weights
 
 
-def fit_algorithm(algorithm: Algorithm, spaces: Mapping[str, Space], side: Side, inner: str, seed: int) -> Fit:
-    """Choose among the algorithm's candidates on inner folds, and fit that one on the whole side.
+def fit_algorithm(
+    algorithm: Algorithm, spaces: Mapping[str, Space], side: Side, inner: str, seed: int, scoring: Scoring
+) -> Fit:
+    """Choose among the algorithm's candidates by the leading score on inner folds, and fit that one on the whole side.
 
     A candidate that raises is left out, unless it is the last. Every fit's seed comes from the spec's seed and its
     training rows alone, so algorithms that are compared share their random numbers.
@@ -63,18 +66,20 @@ def fit_algorithm(algorithm: Algorithm, spaces: Mapping[str, Space], side: Side,
 
     candidates, faults = algorithm.candidates, dict[int, str]()
     folds = training(candidates[0]).inner_folds() if len(candidates) > 1 else []
-    merit = np.zeros(len(candidates))
+    tests = [Side(side.constrained[0], side.constrained[1][fold.test]) for fold in folds]
+    merit, sign = np.zeros(len(candidates)), scoring.traits[scoring.metric].sign
     for index, candidate in enumerate(candidates) if folds else ():
         train, rows = training(candidate), side.constrained[1]
         try:
-            for fold in folds:
+            for fold, test in zip(folds, tests, strict=True):
                 distance = fit(candidate, train.subset(fold.train), rows[fold.train])
-                merit[index] += train.subset(fold.test).score(distance) * len(fold.test)
+                values, weights = scoring.sitting(spaces[candidate.features], distance, test).values(scoring.metric)
+                merit[index] += sign * (values @ weights)
         except Exception as error:
             merit[index], faults[index] = -np.inf, describe(error)
             if len(faults) == len(candidates):
                 raise
-    *better, last = (int(index) for index in np.argsort(-merit.round(6), kind="stable") if index not in faults)
+    *better, last = (int(index) for index in np.argsort(-_levelled(merit), kind="stable") if index not in faults)
 
     def final(index: int) -> Fit:
         distance = fit(candidates[index], training(candidates[index]), side.rows)
@@ -86,3 +91,8 @@ def fit_algorithm(algorithm: Algorithm, spaces: Mapping[str, Space], side: Side,
         except Exception as error:
             faults[index] = describe(error)
     return final(last)
+
+
+def _levelled(merit: Array) -> Array:
+    """Without the differences that only rounding makes, whatever the score's units."""
+    return (merit / (np.abs(merit[np.isfinite(merit)]).max(initial=0) or 1)).round(10)

@@ -44,7 +44,7 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
         if not all(each.learner.traits.runs_bare or fitted[each.features][0].inputs for each in chosen.candidates):
             raise SimbenchError("it needs features, and this data has none.")
         spaces = {name: space for name, (_, space) in fitted.items()}
-        choice, distance, left_out = fit_algorithm(chosen, spaces, side, inner, study.spec.seed)
+        choice, distance, left_out = fit_algorithm(chosen, spaces, side, inner, study.spec.seed, plan.scoring)
         candidate = chosen.candidates[choice]
         pipeline, space = fitted[candidate.features]
         left, right = side.table.members[:1000, :2].T

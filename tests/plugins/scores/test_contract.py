@@ -19,7 +19,7 @@ def test_a_score_keeps_the_contract(name):
         (lambda test: 2 * test.satisfied, {}, "out of its range"),
         (lambda test: test.satisfied, {"chance": 0.25}, "not its chance"),
         (lambda test: np.where(test.near == test.far, np.nan, test.satisfied), {}, "a constant distance.*NaN"),
-        (lambda test: np.negative(test.near, out=test.near) * 0, {}, "changed its inputs"),
+        (lambda test: np.negative(test.near, out=test.near) * 0, {}, "read-only"),
     ],
 )
 def test_a_broken_score_is_caught(function, changes, words):

@@ -45,7 +45,9 @@ def choices(distances, scale):
     order = np.argsort(scale * distances - np.random.default_rng(1).gumbel(size=distances.shape), axis=1)
     ordered, row = np.take_along_axis(distances, order, axis=1), np.arange(count).repeat(options - 1)
     sides = ordered[row, 0], ordered[:, 1:].ravel()
-    return Compared(np.zeros(count), np.ones(count), row, 3 * row[:, None] + np.arange(3), lambda: sides), ordered
+    return Compared(
+        np.zeros(count), np.ones(count), row, (3 * row[:, None] + np.arange(3)).view, lambda: sides
+    ), ordered
 
 
 @pytest.mark.parametrize("options", [2, 3])
@@ -68,7 +70,7 @@ def test_an_answer_has_no_say_in_its_own_scale():
     def loss(margins):
         rows = np.arange(20)
         return log_loss(
-            Compared(np.zeros(20), np.ones(20), rows, 3 * rows[:, None] + np.arange(3), lambda: (0, margins))
+            Compared(np.zeros(20), np.ones(20), rows, (3 * rows[:, None] + np.arange(3)).view, lambda: (0, margins))
         )[0]
 
     right, wrong = loss(np.ones(20)), loss(np.r_[-1, np.ones(19)])
