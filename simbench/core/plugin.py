@@ -18,6 +18,7 @@ from pydantic_core import to_jsonable_python
 
 from simbench.base.errors import SimbenchError, located, suggest
 from simbench.base.hashing import digest, file_digest
+from simbench.base.plain import as_written
 from simbench.core import hooks, local_files, registry
 from simbench.core.validation import key_path, validate
 
@@ -154,7 +155,7 @@ class Plugin:
 
     def written(self) -> dict[str, Any]:
         """The plugin as a table of the resolved spec."""
-        return {"use": self.use} | to_jsonable_python(self._values(Path.as_posix), fallback=repr)
+        return {"use": self.use} | to_jsonable_python(self._values(Path.as_posix), fallback=as_written)
 
     @cached_property
     def identity(self) -> str:
@@ -164,7 +165,7 @@ class Plugin:
     @property
     def placeless(self) -> Any:
         """The options as JSON can hold them, without the places of their files."""
-        return to_jsonable_python(self._values(lambda path: "a file"), fallback=repr)
+        return to_jsonable_python(self._values(lambda path: "a file"), fallback=as_written)
 
     def _values(self, convert: Callable[[Path], Any]) -> dict[str, Any]:
         fields = type(self._validated).model_fields

@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 from simbench.base.errors import SimbenchError, located, unknown
 from simbench.base.limits import MAX_ALGORITHMS
+from simbench.base.plain import plain
 from simbench.core import local_files
 from simbench.core.encoder import Encoder
 from simbench.core.per_block import sets_by_table, spelled_out
@@ -111,7 +112,9 @@ def load_study(source: SpecSource) -> Study:
 def read_source(source: SpecSource) -> tuple[str, str, Path, Any]:
     """A spec's name for messages, its stem, its folder and its content."""
     if isinstance(source, Mapping):
-        return "spec", "spec", Path.cwd(), _plain(source)
+        with located("spec"):
+            check_size(dict(source))
+            return "spec", "spec", Path.cwd(), plain(source)
     path = find_spec_file(Path(source))
     return str(source), path.stem, path.absolute().parent, read_spec_file(path)
 
@@ -153,23 +156,6 @@ def bind_study(name: str, stem: str, folder: Path, data: Any, homes: Mapping[str
     used = {candidate.features for algorithm in algorithms for candidate in algorithm.candidates}
     features = {key: value for key, value in (features | {"": NO_FEATURES}).items() if key in used}
     return Study(name, stem, folder, spec, dataset, encoders, features, samplers, algorithms, scores)
-
-
-def _plain(spec: Mapping[str, Any]) -> Any:
-    """A caller's spec as a file would give it, with arrays, NumPy numbers and paths as lists, numbers and text."""
-
-    def convert(value: Any) -> Any:
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        if isinstance(value, Mapping | range):
-            return dict(value) if isinstance(value, Mapping) else list(value)
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        raise SimbenchError(f'a spec holds only data, not {value!r:.60}. Name a function as "file.py:function".')
-
-    with located("spec"):
-        check_size(dict(spec))
-        return json.loads(json.dumps(spec, default=convert))
 
 
 def bind_features(table: FeaturesTable, where: str, folder: Path) -> FeatureSet:

@@ -10,6 +10,7 @@ import xarray as xr
 
 from simbench.base.formats import FORMAT_VERSION
 from simbench.base.hashing import digest
+from simbench.base.plain import as_written
 from simbench.core.study import Algorithm
 from simbench.cube import DIMENSIONS, Details
 from simbench.engine.audit import SHARES, describe_data, shared
@@ -129,7 +130,7 @@ def _fixed_options(algorithm: Algorithm) -> dict[str, Any]:
 
 def _attributes(plan: Plan, scores: list[np.ndarray]) -> dict[str, Any]:
     study = plan.study
-    spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=repr)
+    spec = study.spec.model_dump(mode="json", exclude_none=True, fallback=as_written)
     spec["metric"] = study.spec.metric or plan.scoring.metric
     spec["dataset"] = study.dataset.written()
     spec["samplings"] = {each.name: spec["samplings"].get(each.name, {}) | each.table for each in plan.samplings}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simbench.base.errors import SimbenchError, located, unknown
+from simbench.base.plain import as_written
 from simbench.core.study import SpecSource, Study, load_study
 from simbench.data.pairs import Pairs
 from simbench.data.side import Side
@@ -50,7 +51,7 @@ def fit_model(spec: SpecSource, algorithm: str | None = None) -> Model:
         left, right = side.table.members[:1000, :2].T
         distance.measure(Pairs(space.vectors, left, right, space.facets))  # a distance that gives NaN is no model
     origin = {
-        "spec": study.spec.model_dump(mode="json", exclude_none=True, fallback=repr),
+        "spec": study.spec.model_dump(mode="json", exclude_none=True, fallback=as_written),
         "learner": candidate.learner.written(),
         "converged": bool(distance.converged),
         "left_out": left_out,

@@ -96,3 +96,22 @@ def test_init_compares_several_embeddings_on_a_survey_export(cli):
     status, printed = cli("check", "study.toml")
     assert status == 0, printed
     assert "auto one, auto two" in printed and "participants: 2" in printed
+
+
+@pytest.mark.slow
+def test_data_frames_in_a_spec_give_the_cube_and_the_model_of_their_files(fenced):
+    files = dict(zip(("items", "judgements"), ("songs.csv", "answers.csv"), strict=True))
+    for name, text in zip(files.values(), fenced("csv"), strict=True):
+        Path(name).write_text(text)
+    frames = {key: pd.read_csv(name) for key, name in files.items()}
+    specs = [
+        {"dataset": {"use": "tables", "kind": "odd-one-out", **given}, "algorithms": {"logistic": {}}}
+        for given in (files, frames)
+    ]
+    saved, given = (simbench.run(spec, f"out{place}", jobs=1) for place, spec in enumerate(specs))
+    xr.testing.assert_equal(saved.accuracy, given.accuracy)
+    assert "a data frame of 36 rows" in given.attrs["spec"] and "Harbour" not in given.attrs["spec"]
+    simbench.fit_model(specs[1]).save("model.npz")
+    model = simbench.load_model("model.npz")
+    new = frames["items"][:3].assign(genre=["ROCK", "Jazz ", "folk"])[frames["items"].columns[::-1]]
+    assert model.distances(new) == pytest.approx(model.distances(["s01", "s02", "s03"]))
