@@ -5,10 +5,12 @@ from scipy.linalg.blas import dsymv
 from scipy.special import expit
 
 from simbench import Array, Indices, require_memory
+from simbench_plugins.solvers.descent import descend
 from simbench_plugins.solvers.matrix import Cholesky, Margins, costly_rows
 from simbench_plugins.solvers.solution import TIGHT_GAP, Bracket, Solution
 
 MAX_STEPS = 200
+FAINT = 1e-3  # a curvature of the loss that hardly counts beside the penalty
 
 
 def softplus(values: Array) -> Array:
@@ -19,11 +21,16 @@ def softplus(values: Array) -> Array:
 def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool) -> Solution:
     margins, c = costly_rows(margins, c)
     X = Margins(margins)
-    # With few constraints the smaller system is on the rows, unless large margins would drown the penalty in it.
-    wide = margins[:, X.order] if 2 * len(c) < X.shape[1] and c.sum() * X.scales.max() ** 2 < 1e9 else None
-    require_memory(32 * X.shape[1] ** 2 * (wide is None), f"a Newton step on {X.shape[1]:,} facets")
     floor, prior = 0.0 if nonnegative else -np.inf, prior[X.order]
-    w = np.zeros(len(prior))
+    w, pull = np.zeros(len(prior)), c.sum() * X.scales.max() ** 2
+    if not nonnegative and pull >= FAINT:
+        # It gets about as many operations as Newton's method would take, and leaves the hard problems to that.
+        w, converged = descend(X, c, prior, passes=30 + min(X.shape))
+        if converged:
+            return Solution(X.restore(w), True)
+    # With few constraints the smaller system is on the rows, unless large margins would drown the penalty in it.
+    wide = margins[:, X.order] if 2 * len(c) < X.shape[1] and pull < 1e9 else None
+    require_memory(32 * X.shape[1] ** 2 * (wide is None), f"a Newton step on {X.shape[1]:,} facets")
     margins, bracket = X.dot(w), Bracket()
 
     def objective(w: Array, margins: Array) -> float:
@@ -34,7 +41,7 @@ def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool) ->
         wrong = expit(-margins)
         pulled = prior + X.tdot(c * wrong)
         ideal = np.maximum(pulled, floor)  # the weights that these multipliers call for
-        if not taken and ideal @ ideal <= 1e-12 * value and c.sum() * X.scales.max() ** 2 < 1e-3:
+        if not taken and ideal @ ideal <= 1e-12 * value and pull < FAINT:
             return Solution(X.restore(ideal), True)  # so small a step is lost in rounding, but its direction counts
         bracket.add(w, value, value - (w - ideal) @ (w - ideal) / 2 - w @ (ideal - pulled))
         if taken and bracket.gap <= TIGHT_GAP:
