@@ -1,11 +1,9 @@
 """`gradient` against a plain NumPy loop, and `lowrank` against metric-learn's SCML."""
 
-import warnings
-
 import numpy as np
 
-import simbench
 from benchmarks.paper import SPECS, first_fold
+from benchmarks.peers import accuracy, fit_apart
 from benchmarks.timing import best_of, duration, header, row
 from simbench import Array, Training
 from simbench.core.study import load_study
@@ -42,11 +40,10 @@ def main() -> None:
     fold = plan.samplings[0].folds[0]
     space = plan.fitted("clip", fold.train)[1]
     train, test = (Training(space, part, np.ones(len(part))) for part in (fold.train, fold.test))
-    warnings.simplefilter("ignore")
     header(f"THINGS, {len(train):,} constraints", "time", "test constraints satisfied")
     ours = best_of(lambda: lowrank(train, np.random.default_rng(0)))
     row("lowrank", duration(ours.seconds), f"{test.score(ours.result):.1%}")
     # SCML's default of 80 bases per column would hold 229,000 × 40,960 distances, which is 75 GB.
-    options = {"estimator": "metric_learn.SCML", "params": {"n_basis": 512}}
-    scml = best_of(lambda: simbench.fit("estimator", train.vectors, train.triplets, **options))
-    row("SCML, 512 bases", duration(scml.seconds), f"{test.score(scml.result):.1%}")
+    (scml,) = fit_apart([("metric_learn:SCML", {"n_basis": 512})], plan.constraints.triplets[fold.train], space.vectors)
+    satisfied = accuracy(scml.result, plan.constraints.triplets[fold.test])
+    row("SCML, 512 bases", duration(scml.seconds), f"{satisfied:.1%}")

@@ -47,6 +47,7 @@ def races(seed: int = 0) -> Iterator[tuple[str, Race]]:
         ("qp", DIAGONAL, "qp", [{}]),
         ("svm", DIAGONAL, "svm", [{"C": 0.01}, {"C": 100}]),
         ("logistic", DIAGONAL, "logistic", [{}]),
+        ("logistic, any sign", DIAGONAL, "logistic", [{"nonnegative": False}]),
         ("mlr diagonal", DIAGONAL, "mlr", [{"C": C, "diagonal": True} for C in (1, 10000)]),
         ("mlr Frobenius", FULL, "mlr", [{"C": 1}, {"C": 10000}]),
         ("mlr trace", FULL, "mlr", [{"C": 100, "regularizer": "trace"}]),

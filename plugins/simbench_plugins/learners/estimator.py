@@ -26,7 +26,8 @@ def estimator(
 ) -> WeightedFacets | Mahalanobis:
     """A scikit-learn linear classifier on the margins, or a metric-learn estimator on the triplets.
 
-    estimator: the class, such as "sklearn.linear_model.LogisticRegression" or "metric_learn.SCML".
+    estimator: the class, such as "sklearn.linear_model.LogisticRegression". The class "metric_learn.SCML" fails in
+        metric-learn 0.7 on scikit-learn 1.8 and later, and needs a release that supports those.
     params: its parameters, as a table. A classifier gets no intercept.
     """
     from sklearn.exceptions import ConvergenceWarning
