@@ -38,10 +38,14 @@ def signature(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
-def annotation(function: Callable[..., Any], written: Any) -> Any:
-    """Evaluate one annotation, and none of the function's others."""
+def annotation(function: Callable[..., Any], written: Any, known: dict[str, Any] | None = None) -> Any:
+    """Evaluate one annotation, and none of the function's others. The `known` names need no import."""
     holder = SimpleNamespace(__annotations__={"it": written})
-    return get_type_hints(holder, getattr(inspect.unwrap(function), "__globals__", {}), include_extras=True)["it"]
+    names = (known or {}) | getattr(inspect.unwrap(function), "__globals__", {})
+    try:
+        return get_type_hints(holder, names, include_extras=True)["it"]
+    except NameError as error:
+        raise SimbenchError(f"the type {error.name} is needed to run it. Import it outside TYPE_CHECKING.") from None
 
 
 @lru_cache(maxsize=256)

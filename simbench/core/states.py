@@ -28,7 +28,7 @@ def restore(plugin: Plugin, kind: str, state: Mapping[str, np.ndarray]) -> Any:
     if kind in STOCK:
         return STOCK[kind](**state)
     with located(f"the {plugin.kind} {plugin.name} cannot be restored"):
-        returned = annotation(plugin.function, signature(plugin.function).return_annotation)
+        returned = annotation(plugin.function, signature(plugin.function).return_annotation, STOCK)
         classes = [each for each in get_args(returned) or [returned] if hasattr(each, "state") and each is not Distance]
         classes = [each for each in classes if len(classes) == 1 or each.__name__ == kind]
         if not classes:
