@@ -25,6 +25,14 @@ from simbench.base.outputs import CUBE
 from simbench.data.score import Score
 
 DIMENSIONS = ("algorithm", "sampling", "fold", "size", "split")
+NEEDED = (
+    *("error", "repeat", "fold_hash", "n_constraints", "shared_triples", "shared_pairs", "shared_items"),
+    *("learner", "features", "table", "options", "grouping", "subsets"),
+)
+NEEDED_SINCE_2 = (
+    *("applicable", "train_size", "fold_name", "shared_answers", "known_items"),
+    *("baseline", "drowned_by", "knows_items", "rows"),
+)
 MOST_MODEL_GROUPS = 40  # netCDF's time grows with the square of the number of groups
 
 CubeSource = str | os.PathLike[str] | xr.Dataset
@@ -122,10 +130,32 @@ def read_cube(source: CubeSource) -> xr.Dataset:
     if "format_version" not in cube.attrs:
         raise SimbenchError(f"{name} is not a simbench cube.")
     check_version(cube.attrs["format_version"], name)
-    if lost := [variable for variable in ("error", "repeat", "learner") if variable not in cube.variables]:
-        raise SimbenchError(f"{name} lacks the variable {lost[0]}, which every table needs. Use the run's own cube.nc.")
-    cube = _from_format_1(cube) if cube.attrs["format_version"] == 1 and "rows" not in cube else cube
+    is_old = cube.attrs["format_version"] == 1 and "rows" not in cube
+    _require(cube, name, NEEDED if is_old else NEEDED + NEEDED_SINCE_2)
+    cube = _completed(_from_format_1(cube) if is_old else cube)
     return cube if "scores" in cube.attrs else cube.assign_attrs(scores=_scores_of_format_1())
+
+
+def _require(cube: xr.Dataset, name: str, variables: tuple[str, ...]) -> None:
+    """A user may have cut it down, and saved it again."""
+    if lost := [dimension for dimension in DIMENSIONS if dimension not in cube.dims]:
+        raise SimbenchError(
+            f"{name} has lost its dimension {lost[0]}. Select with a list, as in cube.sel({lost[0]}=[...])."
+        )
+    lost = [variable for variable in variables if variable not in cube.variables]
+    if lost := lost + ['the split "test"'] * ("test" not in cube["split"]):
+        raise SimbenchError(f"{name} lacks what its tables rest on: {', '.join(lost)}. Use the run's own cube.nc.")
+
+
+def _completed(cube: xr.Dataset) -> xr.Dataset:
+    """In the usual order of dimensions, and with blanks for what only describes the fits, if that was dropped."""
+    cube = cube.transpose(*DIMENSIONS, ...)
+    blanks = {"choice": "", "left_out": "", "fit_seconds": np.nan, "converged": np.nan, "unused_accuracy": np.nan}
+    for name in blanks.keys() - cube.keys():
+        cube[name] = cube["error"].dims, np.full(cube["error"].shape, blanks[name])
+    if "tied" not in cube:
+        cube["tied"] = xr.full_like(cube["n_constraints"], np.nan, dtype=float)
+    return cube
 
 
 def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
@@ -135,11 +165,12 @@ def _from_format_1(cube: xr.Dataset) -> xr.Dataset:
         group = xr.load_dataset(_content(cube.encoding["source"]), engine="netcdf4", group="constraints")
         derived = bool(group.attrs["derived"])
     parts_rankings = cube["grouping"].isin(["constraint", "triple"]) & ("ranking_accuracy" in cube)
+    trained = cube["n_constraints"].reindex(split=["train"], fill_value=cube["size"].max().item())
     cube = cube.assign(
         applicable=xr.ones_like(cube["error"], dtype=float).where(cube["repeat"].notnull()),
         left_out=xr.full_like(cube["error"], ""),
         fold_name=xr.full_like(cube["fold_hash"], ""),
-        train_size=cube["n_constraints"].sel(split="train", drop=True).max(["algorithm", "size"]),
+        train_size=trained.max(["algorithm", "size", "split"]),
         shared_answers=cube["shared_pairs"] * (parts_rankings & (cube["shared_pairs"].mean("fold") >= 0.5)),
         known_items=cube["shared_items"],
     )

@@ -1,3 +1,4 @@
+import importlib.util
 import os
 from pathlib import Path
 
@@ -10,6 +11,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 DATA = Path(os.environ["SIMBENCH_DATA"]).resolve() if os.environ.get("SIMBENCH_DATA") else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """cvxpy is not installed on every Python, and any test may use `convex` as its reference."""
+    try:
+        return (yield)
+    except simbench.SimbenchError as error:
+        if "`convex` extra" in str(error) and not importlib.util.find_spec("cvxpy"):
+            pytest.skip("needs cvxpy, which is not installed on this Python")
+        raise
 
 
 @pytest.fixture(autouse=True, scope="session")

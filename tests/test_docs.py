@@ -22,7 +22,8 @@ def test_the_examples_of_a_page_run(page, cli):
             Path(name).write_text(text, encoding="utf-8")
         elif language == "toml":
             Path("example.toml").write_text(text, encoding="utf-8")
-            assert simbench.run("example.toml", jobs=1).accuracy.notnull().all()
+            cube = simbench.run("example.toml", jobs=1)
+            assert (cube.accuracy.notnull() == (cube.applicable == 1)).all()  # samplings differ in their folds
         elif language == "python":
             exec(text, {})
         for line in text.splitlines() if language == "sh" else ():

@@ -1,15 +1,27 @@
 """The built wheel, in a fresh environment outside the checkout. It borrows its dependencies, so it needs no network."""
 
+import ast
 import os
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import xarray as xr
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+
+@pytest.fixture(autouse=True, scope="module")
+def away_from_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
 
 
 def call(*words, **more):
@@ -56,6 +68,23 @@ def test_the_wheel_holds_the_code_the_specs_and_the_templates_and_nothing_else(w
     assert any(name.endswith("LICENSE") for name in names)
 
 
+def test_everything_that_is_imported_is_declared(repository):
+    project = tomllib.loads((repository / "pyproject.toml").read_text())["project"]
+    extras = [each for name, own in project["optional-dependencies"].items() if name != "test" for each in own]
+    declared = {canonicalize_name(Requirement(each).name) for each in project["dependencies"] + extras}
+    sources = [
+        path for folder in ("simbench", "plugins/simbench_plugins") for path in (repository / folder).rglob("*.py")
+    ]
+    imported = set()
+    for node in (node for path in sources for node in ast.walk(ast.parse(path.read_bytes()))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported |= {node.module} if isinstance(node, ast.ImportFrom) else {each.name for each in node.names}
+    modules = {name.partition(".")[0] for name in imported} - {*sys.stdlib_module_names, "simbench", "simbench_plugins"}
+    providers = packages_distributions() | {"PIL": ["pillow"], "pydantic_core": ["pydantic"]}  # which pins it
+    assert len(modules) > 20
+    assert not [name for name in modules if not declared & set(map(canonicalize_name, providers.get(name, [name])))]
+
+
 def test_a_shipped_spec_is_found_by_name(programs):
     assert str(programs.parent) in call(programs / "python", "-c", "import simbench; print(simbench.__file__)")
     assert "demo is valid" in call(programs / "simbench", "check", "demo")
@@ -69,7 +98,8 @@ def test_a_generated_plugin_and_the_example_install_pass_their_tests_and_run(pro
         call(programs / "python", "-m", "pytest", "-p", "no:cacheprovider", source / "tests")
     Path("spec.toml").write_text('dataset = "simulated"\n[algorithms]\neuclidean = {}\nmy-learner = {}\noasis = {}')
     call(programs / "simbench", "spec.toml")
-    baseline, *learned = xr.load_dataset("results/spec/cube.nc").accuracy.sel(split="test").mean("fold").values.ravel()
+    accuracy = xr.load_dataset("results/spec/cube.nc").accuracy.sel(split="test", sampling="groups")
+    baseline, *learned = accuracy.mean("fold").values.ravel()
     assert min(learned) > baseline + 0.1
 
 

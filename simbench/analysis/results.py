@@ -8,27 +8,19 @@ import xarray as xr
 
 from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Indices
-from simbench.cube import DIMENSIONS, CubeSource, Details, read_cube, read_details
+from simbench.cube import CubeSource, Details, read_cube, read_details
 from simbench.data.constraints import Constraints
 from simbench.data.ratings import Ratings
 from simbench.data.score import Score
 
 NO_OUTCOMES = "this merged cube has no outcomes, since its parts differ in their largest size or one lacks its own."
-NEEDED = ("applicable", "baseline", "grouping", "shared_triples", "shared_pairs", "shared_items")
 
 
 class Results:
     """What the analyses and charts of one cube share."""
 
     def __init__(self, source: CubeSource) -> None:
-        cube = read_cube(source)
-        if lost := [name for name in DIMENSIONS if name not in cube.dims]:
-            raise SimbenchError(
-                f"this cube has lost its dimension {lost[0]}. Select with a list, as in cube.sel({lost[0]}=[...])."
-            )
-        if lost := [name for name in NEEDED if name not in cube.variables]:
-            raise SimbenchError(f"this cube lacks {', '.join(lost)}, which every table needs. Use the run's cube.nc.")
-        self.cube = cube
+        self.cube = read_cube(source)
         self.standings: dict[tuple[str, str], Any] = {}
 
     @cached_property

@@ -26,6 +26,20 @@ def mine(train, rng, *, power: float):
         time.sleep(600)
     return simbench.WeightedFacets(weights(rng) ** power)
 """
+ENCODING = """
+import itertools, pathlib
+import numpy as np
+import simbench
+
+def words():
+    ids = ["a" * k for k in range(1, 9)]
+    triplets = [(a, b, c) for a, b, c in itertools.permutations(range(8), 3) if abs(a - b) < abs(a - c)]
+    return simbench.Dataset(ids, {}, simbench.Constraints(triplets), stimuli=simbench.Stimuli("texts", ids))
+
+def length(stimuli):
+    pathlib.Path("encoded").touch()
+    return np.array([[len(text)] for text in stimuli.sources])
+"""
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -118,6 +132,17 @@ def test_a_cluster_gives_the_local_accuracies_unshared_and_despite_a_kill(study,
         doomed.kill()
         assert running.result(120).accuracy.equals(local)
         assert list(client.run(os.getcwd).values()) == [str(Path("second").resolve())]
+
+
+def test_with_a_scheduler_the_workers_encode(write, cluster, cli):
+    address, worker = cluster
+    worker("far")
+    write("mine.py", ENCODING)
+    write("study.toml", 'dataset = "mine.py:words"\nencoders.n = "mine.py:length"\nalgorithms.euclidean = {}')
+    status, output = cli("study.toml", "--scheduler", address)
+    assert status == 0, output
+    assert Path("far/encoded").exists() and not Path("encoded").exists()
+    assert xr.load_dataset("results/study/cube.nc").accuracy.min() == 1
 
 
 def test_a_late_worker_with_other_versions_gets_no_cells(study, write, start, cluster):
