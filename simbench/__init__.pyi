@@ -52,3 +52,4 @@ from .models.listeners import listeners as listeners
 from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .running import run as run
+from .suites.ranking import leaderboard as leaderboard

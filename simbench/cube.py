@@ -35,7 +35,7 @@ NEEDED_SINCE_2 = (
 )
 MOST_MODEL_GROUPS = 40  # netCDF's time grows with the square of the number of groups
 
-CubeSource = str | os.PathLike[str] | xr.Dataset
+CubeSource = str | os.PathLike[str] | xr.Dataset | xr.DataTree
 
 
 @dataclass(frozen=True)
@@ -116,10 +116,18 @@ def _content(path: str | Path) -> bytes:
 
 def read_cube(source: CubeSource) -> xr.Dataset:
     """The root of a cube, from its file, its folder, or the cube itself."""
+    if isinstance(source, xr.DataTree):
+        if "format_version" not in source.attrs and source.children:
+            raise SimbenchError(
+                f"this is a suite. Take one of its studies, as in tree[{next(iter(source.children))!r}]."
+            )
+        source = source.to_dataset()
     if isinstance(source, xr.Dataset):
         cube, name = source, "this dataset"
     else:
         path = Path(source) / "cube.nc" if Path(source).is_dir() else Path(source)
+        if not path.is_file() and path.with_name("suite.json").is_file():
+            raise SimbenchError(f"{source} holds a suite. Name the folder of one of its studies.")
         if not path.is_file():
             raise SimbenchError(f"{path}: there is no such cube. A run writes it to results/<spec's name>/cube.nc.")
         try:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from simbench.authoring.catalogue import Description, catalogue
-from simbench.core.spec import Spec
+from simbench.suites.loading import SuiteSpec
 
 TABLES = {
     "dataset": "DatasetTable",
@@ -19,7 +19,12 @@ NAMED_BY_TABLE = {"encoder": "encoders", "sampler": "samplings", "learner": "alg
 
 
 def spec_schema() -> dict[str, Any]:
-    schema, plugins = Spec.model_json_schema(), [plugin for plugin in catalogue() if not plugin.problem]
+    schema, plugins = SuiteSpec.model_json_schema(), [plugin for plugin in catalogue() if not plugin.problem]
+    schema |= {
+        "title": "Spec",
+        "required": [],
+        "oneOf": [{"required": ["dataset", "algorithms"]}, {"required": ["studies"]}],
+    }
     definitions = schema["$defs"]
     for kind, name in TABLES.items():
         table, own = definitions[name], [plugin for plugin in plugins if plugin.kind == kind]

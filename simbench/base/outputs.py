@@ -88,6 +88,7 @@ def _is_coordinates(content: bytes) -> bool:
 CUBE = Output("cube", _is_cube)
 MODEL = Output("model", _is_model)
 PAGE = Output("report", _is_page)
+SUITE = Output("list of studies", lambda content: b'"simbench": "suite"' in content[:100])
 FIGURE = Output("figure", lambda content: SIGNATURE in content[-100:])
 WEIGHTS = Output("weights", _is_weights)
 COORDINATES = Output("coordinates", _is_coordinates)

@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 from itertools import groupby
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from simbench.core.study import Study
 
 
 def check(spec: str, /) -> None:
@@ -12,10 +16,16 @@ def check(spec: str, /) -> None:
     spec
         A TOML or YAML file, or the name of a shipped spec.
     """
-    from simbench.core.study import load_study
+    from simbench.cli.suite import check_suite
+    from simbench.suites.loading import Suite, load
 
-    study = load_study(spec)
+    if isinstance(loaded := load(spec), Suite):
+        check_suite(loaded, _describe)
+    else:
+        _describe(loaded)
 
+
+def _describe(study: Study) -> None:
     import numpy as np
 
     from simbench.engine.audit import describe_data, shared

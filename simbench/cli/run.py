@@ -12,17 +12,20 @@ def run(
     spec: str,
     /,
     *,
+    algorithm: list[str] | None = None,
     out: Path | None = None,
     jobs: int | None = None,
     fresh: bool = False,
     scheduler: str | None = None,
 ) -> int:
-    """Run a spec, and write its cube and report.
+    """Run a study or a suite, and write its cubes and report.
 
     Parameters
     ----------
     spec
-        A TOML or YAML file, or the name of a shipped spec, such as demo or ismir2012.
+        A TOML or YAML file, or the name of a shipped spec, such as demo, ismir2012 or public.
+    algorithm
+        A learner to add to the spec's: an installed one's name, or file.py:function. May be given several times.
     out
         The folder for cube.nc, report.html and the cache. By default results/<the spec's name>.
     jobs
@@ -32,14 +35,15 @@ def run(
     scheduler
         The address of a Dask scheduler to run on.
     """
-    from simbench.core.study import load_study
+    from simbench.suites.loading import Suite, load
 
-    study = load_study(spec)
+    study = load(spec, algorithm or ())
 
     from simbench.base.outputs import PAGE
+    from simbench.cli.suite import conclude_suite, run_suite
     from simbench.engine.run import output_folder, run_study
 
-    folder = output_folder(study, out)
+    folder = output_folder(study.stem, out)
     PAGE.check(folder / "report.html")
     with ExitStack() as stack:
         client = None
@@ -50,7 +54,12 @@ def run(
             if not client.nthreads():
                 print(f"The scheduler at {scheduler} has no workers yet. Waiting for one.", file=sys.stderr)
         progress = stack.enter_context(_progress_bar(shown=jobs != 0))
-        cube = run_study(study, folder, jobs=jobs, fresh=fresh, executor=client, progress=progress)
+        options = {"jobs": jobs, "fresh": fresh, "executor": client, "progress": progress}
+        if isinstance(study, Suite):
+            record = run_suite(study, folder, **options)
+            stack.close()
+            return conclude_suite(record, folder)
+        cube = run_study(study, folder, **options)
 
     from simbench.cli.summary import print_summary
     from simbench.report import write_report
@@ -71,10 +80,15 @@ def _progress_bar(shown: bool) -> Iterator[Callable[[int, int], None]]:
 
     def update(done: int, total: int) -> None:
         if not bar.task_ids:
-            print(f"{total:,} cells: {done:,} cached, {total - done:,} to fit.", file=sys.stderr, flush=True)
-            bar.add_task("", total=total, completed=done)
+            bar.add_task("", total=0, completed=done)
             bar.start()
-        bar.update(bar.task_ids[0], completed=done)
+        if added := total - int(bar.tasks[0].total or 0):  # without workers, a suite adds one study after another
+            print(
+                f"{added:,} cells: {added - total + done:,} cached, {total - done:,} to fit.",
+                file=sys.stderr,
+                flush=True,
+            )
+        bar.update(bar.task_ids[0], total=total, completed=done)
 
     try:
         yield update

@@ -32,7 +32,7 @@ def show(
     Parameters
     ----------
     cube
-        A cube.nc, or its folder.
+        A cube.nc or its folder, or a suite's folder for its leaderboard.
     metric
         Any score of the cube, such as weighted_accuracy or fit_seconds. By default the spec's metric.
     over
@@ -64,17 +64,22 @@ def show(
     """
     from simbench.analysis.results import Results
     from simbench.analysis.standing import summary
+    from simbench.cli.suite import refuse_options, show_suite
     from simbench.report.text import captioned, render, shown
+    from simbench.suites.record import holds_suite
 
+    given = {
+        **{"algorithm": algorithm, "learner": learner, "features": features, "table": table},
+        **{"sampling": sampling, "grouping": grouping, "subsets": subsets, "fold": fold, "size": size, "split": split},
+    }
+    if holds_suite(cube):
+        refuse_options(cube, given | {"metric": metric, "over": over, "level": level != 0.95})
+        return show_suite(cube, format)
     results = Results(cube)
     metric = metric or results.metric(None)
     known = [str(name) for name, array in results.cube.items() if "fold" in array.dims[2:] and array.dtype.kind == "f"]
     if metric not in known:
         raise SimbenchError(f"{cube}: {unknown('metric', metric, known)}")
-    given = {
-        **{"algorithm": algorithm, "learner": learner, "features": features, "table": table},
-        **{"sampling": sampling, "grouping": grouping, "subsets": subsets, "fold": fold, "size": size, "split": split},
-    }
     filters = {name: labels for name, labels in given.items() if labels}
     if format == "csv":
         scores = summary(results, metric, filters, over, level)

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 
-def output_folder(study: Study, out: str | os.PathLike[str] | None) -> Path:
-    return Path("results", study.stem) if out is None else Path(out)
+def output_folder(stem: str, out: str | os.PathLike[str] | None) -> Path:
+    return Path("results", stem) if out is None else Path(out)
 
 
 def run_study(study: Study, folder: Path, **options: Any) -> xr.Dataset:

@@ -48,7 +48,7 @@ def listeners(
     algorithms = [*(replace(chosen, only=(by, int(code))) for code in codes), chosen]
     study = replace(study, algorithms=algorithms)
     plan = replace(plan, study=study, samplings=[sampling], sizes=[max(sampling.sizes)])
-    cells = fill(plan, output_folder(study, out), jobs=jobs)
+    cells = fill(plan, output_folder(study.stem, out), jobs=jobs)
 
     members = [_members(sampling.recorded(plan.constraints, f), by, names) for f in range(len(sampling.folds))]
     tested = np.array([np.bincount(member, minlength=len(names) + 1)[:-1] for member in members]).T

@@ -1,0 +1,1 @@
+"""Suites: several studies run as one, and ranked together."""
