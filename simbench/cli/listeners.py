@@ -11,7 +11,7 @@ def listeners(
     algorithm: str | None = None,
     format: Literal["table", "csv", "markdown", "latex"] = "table",
 ) -> None:
-    """Fit each group of listeners, score each model on every group, and compare their weights.
+    """Fit each group of listeners, score each model on every group, compare their weights, and test them.
 
     Parameters
     ----------
@@ -27,7 +27,7 @@ def listeners(
     import xarray as xr
 
     from simbench.models import listeners as groups
-    from simbench.report.text import render, score_text
+    from simbench.report.text import p_value, render, score_text
 
     def show(title: str, corner: str, table: Any) -> None:
         frame = table.to_pandas().rename_axis(corner).reset_index(allow_duplicates=True)
@@ -47,3 +47,11 @@ def listeners(
         weights = found["weights"]
         widest = weights.sortby(weights.min("trained_on") - weights.max("trained_on")).isel(facet=slice(10))
         show("The weights that differ most (each model's mean is 1)", "facet", texts("{:.2f}".format, widest).T)
+    if not found.attrs["shuffled"]:
+        print(
+            "There is no test of whether the groups differ: for ratings and sortings, it needs several people in one."
+        )
+        return
+    p, shuffled, units = (found.attrs[name] for name in ("p", "shuffled", "units"))
+    verdict = "differ significantly" if p <= 0.05 else "do not differ significantly"
+    print(f"The groups {verdict}: p = {p_value(p)} in a permutation test that shuffles {shuffled} ({units:,} units).")

@@ -8,13 +8,16 @@ import pandas as pd
 import xarray as xr
 
 from simbench.base.errors import SimbenchError, located
+from simbench.base.hashing import seed_from
 from simbench.base.types import Indices
 from simbench.core.study import SpecSource, load_study
+from simbench.data.ordering import SAMPLE_ADVICE
 from simbench.data.side import Side
 from simbench.engine.cell import Cell
-from simbench.engine.plan import make_plan
+from simbench.engine.plan import Plan, make_plan
 from simbench.engine.run import fill, output_folder
 from simbench.models.building import pick
+from simbench.models.permutation import Permuted, groups_differ
 
 EVERYONE = "(everyone)"
 MAX_GROUPS = 500
@@ -33,6 +36,7 @@ def listeners(
     The folds are those of the spec's first sampling; `out` and `jobs` are as for `run`, whose cache it shares. The
     result has `accuracy` and `n_constraints` by `trained_on`, `tested_on` and `fold`; each group's `weights` by facet
     (for a matrix its diagonal), scaled to a mean size of 1 and averaged over the folds; and their `correlation`.
+    Its attribute `p` is that of a permutation test of whether the groups differ, which `shuffled` so many `units`.
     """
     study = pick(load_study(spec), algorithm)
     chosen, plan = study.algorithms[0], make_plan(study)
@@ -40,6 +44,8 @@ def listeners(
     table = sampling.folds[0].table(plan.constraints)
     with located(study.name):
         by = table.grouping_named(by)
+        if not plan.scoring.has_constraints:
+            raise SimbenchError(f"groups are compared on constraints, and these ratings give too many. {SAMPLE_ADVICE}")
     codes = np.unique(table.groups[by])
     if not 2 <= len(codes) <= MAX_GROUPS:
         raise SimbenchError(f"{study.name}: {by} has {len(codes):,} values, and needs 2 to {MAX_GROUPS}.")
@@ -70,8 +76,18 @@ def listeners(
             "correlation": (("trained_on", "tested_on"), weights.T.corr().to_numpy()[:, :-1]),
         },
         {"trained_on": [*names, EVERYONE], "tested_on": names, "facet": list(weights.columns)},
-        {"algorithm": chosen.label, "by": by, "sampling": sampling.name},
+        {"algorithm": chosen.label, "by": by, "sampling": sampling.name} | _test(plan, by, names)._asdict(),
     )
+
+
+def _test(plan: Plan, by: str, names: list[str]) -> Permuted:
+    """On all judgements, and the facets of the algorithm's first feature set."""
+    table = plan.constraints.judged
+    side = Side.to_learn(table, np.arange(len(table)))
+    features = plan.study.algorithms[0].candidates[0].features
+    space, rows = side.within(plan.fitted(features, side.rows, table)[1])
+    member, rng = _members(side, by, names), np.random.default_rng(seed_from(plan.study.spec.seed, "shuffles"))
+    return groups_differ(space, rows[member < len(names)], member[member < len(names)], rng)
 
 
 def _members(side: Side, by: str, names: list[str]) -> Indices:

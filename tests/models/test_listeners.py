@@ -14,6 +14,7 @@ def test_each_group_is_predicted_best_by_its_own_model_which_has_its_weights():
     for name, truth in zip("AB", true_weights(24, 2), strict=True):
         assert np.corrcoef(found.weights.sel(trained_on=name), truth)[0, 1] > 0.9
     assert found.correlation.sel(trained_on="A", tested_on="B") < 0.5
+    assert found.attrs["p"] < 0.01
 
 
 def test_an_unknown_column_is_named():
