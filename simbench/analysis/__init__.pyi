@@ -4,6 +4,7 @@ from .claim import claim as claim
 from .insights import importance as importance
 from .insights import item_map as item_map
 from .insights import missed as missed
+from .people import raters as raters
 from .scores import over_folds as over_folds
 from .weights import component_order as component_order
 from .weights import facet_weights as facet_weights

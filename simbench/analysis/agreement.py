@@ -103,7 +103,7 @@ def _reached(results: Results, score: Score, means: Array, lower: float) -> dict
 def _agreement(results: Results, score: Score) -> Agreement | None:
     raw = results.details.raw
     data = results.constraints if raw is None else as_constraints(raw)
-    votes = _votes(data)
+    votes = votes_of(data)
     if (votes % 1).any():
         return None
     if score.rows == "odd_one_out":
@@ -129,7 +129,7 @@ def options_of(data: Constraints, odd_one_out: bool) -> tuple[Indices, Indices, 
 def odd_ones_out(data: Constraints) -> Agreement:
     """Each answer against the majority of the answers on its triple."""
     first, question, option, options = options_of(data, odd_one_out=True)
-    votes = _votes(data)[first]
+    votes = votes_of(data)[first]
     lower, upper = _majorities(question, option, votes, options)
     lower[np.bincount(question, votes)[question] <= 1] = np.nan
     person = data.groups.get("participant")
@@ -138,11 +138,9 @@ def odd_ones_out(data: Constraints) -> Agreement:
 
 def choices(data: Constraints) -> Agreement | None:
     """Each constraint against the majority of those with its anchor and its two other items."""
-    (question, side), votes, part = _sides(data), _votes(data), 1.0
+    (question, side), votes, part = _sides(data), votes_of(data), 1.0
     lower, upper = _majorities(question, side, votes, 2)
-    if (
-        "odd_one_out" in data.groups
-    ):  # choosing by the triple keeps the answers that agree with no other on any constraint
+    if "odd_one_out" in data.groups:  # by triple, to keep the answers that agree with no other on any constraint
         question, part = data.group("triple"), 1 / 2
     elif data.votes and not tally(question, side, votes, 2).all(axis=1).any():
         return None  # nobody ever disagrees, so these are net votes
@@ -182,7 +180,7 @@ def leads(counts: Array, option: Indices) -> Array:
     return leading[np.arange(len(option)), option] / leading.sum(axis=1)
 
 
-def _votes(data: Constraints) -> Array:
+def votes_of(data: Constraints) -> Array:
     return data.weights if data.votes else np.ones(len(data))
 
 
@@ -207,7 +205,7 @@ def by_margin(cube: Source, sampling: str | None = None) -> pd.DataFrame:
         raise SimbenchError("this cube has no share of constraints satisfied, which margins of votes need.")
     data, outcomes = results.constraints, results.outcomes(results.sampling(sampling), score.name)
     question, side = _sides(data)
-    counts = tally(question, side, _votes(data), 2)
+    counts = tally(question, side, votes_of(data), 2)
     rows = outcomes["constraint"].values
     margin = (counts[question, side] - counts[question, 1 - side])[rows]
     band = np.searchsorted(list(MARGINS.values()), margin, side="right")

@@ -10,6 +10,7 @@ from simbench.base.terminal import guarded
 COMMANDS = {
     "init": "Write a spec for your own items and judgements.",
     "check": "Validate a spec and describe its data, without fitting.",
+    "raters": "List each person's agreement with the others, consistency and catch trials.",
     "show": "Print a cube's scores as a table, CSV, Markdown or LaTeX.",
     "compare": "Test which differences between algorithms are significant.",
     "report": "Rebuild the report from a cube, or export its figures.",

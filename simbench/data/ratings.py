@@ -61,11 +61,14 @@ class Ratings(Rows):
         )
 
     @cached_property
+    def asked_pairs(self) -> Indices:
+        """For each row, a number that only the ratings of the same pair share; if `directed`, in the same order."""
+        return 2 * self.pairs[2][0] + (self.directed & (self.members[:, 0] > self.members[:, 1]))
+
+    @cached_property
     def repeats(self) -> Indices:
         """For each row, a number that only the same person's ratings of the same pair share."""
-        left, _, (pair,) = self.pairs
-        turned = self.directed & (self.members[:, 0] > self.members[:, 1])
-        return codes(2 * (self.person * len(left) + pair) + turned)
+        return codes(2 * len(self.pairs[0]) * self.person + self.asked_pairs)
 
     def averaged(self, rows: Indices) -> tuple[Indices, Array]:
         """One of these rows for each person and pair, and the mean of that person's values for it among them."""

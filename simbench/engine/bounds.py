@@ -59,7 +59,7 @@ def rated_ceilings(plan: Plan, recorded: Constraints, tested: list[list[Indices]
     ceilings: dict[str, dict[str, Figures]] = {name: {} for name in scoring.traits}
     if not ratings.person.any():
         return ceilings
-    pair = 2 * ratings.pairs[2][0] + (ratings.directed & (ratings.members[:, 0] > ratings.members[:, 1]))
+    pair = ratings.asked_pairs
 
     @cache
     def pools(ranks: bool) -> Array:

@@ -40,7 +40,8 @@ def _content(constraints: Constraints | None) -> Any:
     return constraints.triplets, constraints.weights, constraints.groups, constraints.votes, _content(constraints.raw)
 
 
-def load_dataset(study: Study, encode: Encode) -> Dataset:
+def supplied_dataset(study: Study) -> Dataset:
+    """What the dataset plugin returns, checked."""
     try:
         dataset = study.dataset()
     except SimbenchError:
@@ -52,7 +53,13 @@ def load_dataset(study: Study, encode: Encode) -> Dataset:
         if not isinstance(dataset, Dataset):
             raise SimbenchError(f"dataset: {study.dataset.name} must return a simbench.Dataset, not {type(dataset)}.")
         _check_count(dataset.constraints)
-        supplied, dataset = dataset, _with_used_blocks(study, dataset, encode)
+    return dataset
+
+
+def load_dataset(study: Study, encode: Encode) -> Dataset:
+    supplied = supplied_dataset(study)
+    with located(study.name):
+        dataset = _with_used_blocks(study, supplied, encode)
         own = {name: block for name, block in dataset.loaded().items() if name not in dataset.encoded}
         if (twins := find_twins(supplied, own)) is not None:
             dataset = replace(dataset, constraints=dataset.constraints.replace(twins=twins))
