@@ -11,6 +11,7 @@ from simbench import SimbenchError, Training, traits
 from simbench_plugins.learners.placed.distance import Embedding
 from simbench_plugins.solvers.smooth.tails import NAMED, PLAIN, UNSQUARED, Tail, TailName, student
 
+EMPTY = 1e-4  # the share of the variance below which a dimension is not in use
 # The losses that each of these options belongs to.
 BELONGS = {"tail": ("softmax",), "margin": ("soe", "gnmds"), "alpha": ("tste",), "mu": ("ckl",)}
 
@@ -34,7 +35,7 @@ def embedding(
     Minimises Σ loss + ½ penalty·‖u‖² over the points u. Dimensions, tail and penalty are chosen on inner folds, unless
     they are given. The problem is not convex.
 
-    dimensions: of the points; by default 1, 2, 3, 5, 8 or 32.
+    dimensions: of the points; by default as many as help, up to 32.
     loss: `softmax` is the likelihood of each answer, from the distances under `tail`. The others are the published
         ones, on each constraint alone: soft ordinal embedding, stochastic triplet embedding and its t-distributed
         form, crowd kernel learning, and generalised non-metric scaling.
@@ -66,7 +67,16 @@ def embedding(
         measure = Hinge(margin or 1.0, squared=loss == "soe") if loss in BELONGS["margin"] else softmax
         seen = NAMED[tail] if tail else _published_tail(loss, alpha, mu)
         best = free_search(placer, seen, dimensions=dimensions, penalty=penalty, loss=measure)
-    return placer.fitted(best.setup, best.state, steps)
+    found = placer.fitted(best.setup, best.state, steps)
+    return found if dimensions else _without_empty_dimensions(found)
+
+
+def _without_empty_dimensions(found: Embedding) -> Embedding:
+    """The offsets lie along their principal axes, and the penalty has drained those that the answers do not need."""
+    variances = found.offsets.var(axis=0)
+    used = variances >= EMPTY * variances.sum()
+    projection, offsets = found.projection[:, used], found.offsets[:, used]
+    return Embedding(projection, found.centre, found.items, offsets, found.tail, found.converged)
 
 
 def _published_tail(loss: str, alpha: float | None, mu: float | None) -> Tail | Callable[[int], Tail]:
