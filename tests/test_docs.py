@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(?:[Ss]ave this (?:one )?as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["specs", "sampling", "models", "plugins"])
+@pytest.mark.parametrize("page", ["embeddings", "specs", "sampling", "models", "plugins"])
 def test_the_examples_of_a_page_run(page, cli):
     blocks = BLOCK.findall((ROOT / f"docs/{page}.md").read_text(encoding="utf-8"))
     assert len(blocks) >= 3
