@@ -6,4 +6,5 @@ MODULES = {
     "magnatagatune": "magnatagatune",
     "magnatagatune_raw": "magnatagatune-raw",
     "things": "things",
+    **{f"studies.{name}": name for name in ("timbre", "instruments", "aset400", "materials", "objects92", "words")},
 }

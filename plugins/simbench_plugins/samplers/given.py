@@ -15,13 +15,16 @@ def _columns(constraints: Constraints) -> list[str]:
 
 
 @traits(default=lambda constraints: bool(_columns(constraints)))
-def given(constraints: Constraints, rng: Generator, *, column: str | None = None) -> list[Fold]:
+def given(
+    constraints: Constraints, rng: Generator, *, column: str | None = None, new_items: bool = False
+) -> list[Fold]:
     """Use the dataset's own folds, or a column of your judgements.
 
     Each value of the column is one test set, and the other rows are its training set. If the column has the value
     `train`, only those rows are trained on, and they are never tested.
 
     column: the grouping that holds the split. By default `fold`, or else `split`.
+    new_items: leave out of training every judgement with a test item or its twin, as where studies share stimuli.
     """
     table = constraints.judged
     column = table.grouping_named(column or next(iter(_columns(constraints)), USUAL_COLUMNS[0]))
@@ -35,7 +38,10 @@ def given(constraints: Constraints, rng: Generator, *, column: str | None = None
     folds = []
     for key in sorted(parts, key=lambda key: (len(key), key)):
         test, name = np.isin(values, parts[key]), table.level(column, parts[key][0]).strip()
-        folds.append(fold_of(table, train if train.any() else ~test, test, name=name))
+        own = train if train.any() else ~test
+        if new_items and not (own := own & ~np.isin(table.distinct, table.distinct[test]).any(axis=1)).any():
+            raise SimbenchError(f'new_items leaves nothing to train on where "{column}" is "{name}".')
+        folds.append(fold_of(table, own, test, name=name))
     return folds
 
 

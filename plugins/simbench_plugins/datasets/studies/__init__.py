@@ -1,0 +1,1 @@
+"""The datasets of the public benchmark, beside MagnaTagATune and THINGS."""
