@@ -41,8 +41,12 @@ def test_the_2012_experiment_is_reproduced(scores, real_data):
 
 
 def test_the_2011_experiment_is_reproduced(scores, real_data):
-    final = scores("ismir2011", sizes=["all"], features={"all": {}}).sel(split="test").squeeze()
-    assert final.sel(algorithm=["euclidean", "sc03", "dmlr", "mlr"]).values == pytest.approx(
+    final = (
+        scores("ismir2011", only=["euclidean", "sc03", "dmlr all", "mlr all"], sizes=["all"])
+        .sel(split="test")
+        .squeeze()
+    )
+    assert final.sel(algorithm=["euclidean all", "sc03 all", "dmlr all", "mlr all"]).values == pytest.approx(
         [64.9, 73.9, 76.5, 83], abs=3
     )
 

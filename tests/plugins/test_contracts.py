@@ -45,7 +45,7 @@ def test_the_simulated_dataset_keeps_the_contract():
     check_dataset("simulated")
 
 
-@pytest.mark.parametrize("name", ["magnatagatune", "things"])
+@pytest.mark.parametrize("name", ["magnatagatune", "things", "timbre", "aset400", "materials", "objects92", "words"])
 def test_a_public_dataset_keeps_the_contract(name, real_data):
     check_dataset(name)
 

@@ -121,9 +121,9 @@ def fetch_all(files: Sequence[PublicFile]) -> list[Path]:
     """The files' paths. Those that are missing are downloaded side by side, and equal ones only once."""
     copies = [file._intact_copy() for file in files]
     found = {file.sha256: copy for file, copy in zip(files, copies, strict=True) if copy}
-    missing = {file.sha256: file for file in reversed(files) if file.sha256 not in found}
+    missing = {file.sha256: file for file in files if file.sha256 not in found}
     if missing:
-        first, *others = reversed(missing.values())
+        first, *others = missing.values()
         what = f"{first.name} and {len(others)} more files" if others else first.name
         print(f"Downloading {what} to {simbench.cache_folder('data')}", file=sys.stderr, flush=True)
         found[first.sha256] = first._download()  # alone, so that a host that is gone is asked for one file only

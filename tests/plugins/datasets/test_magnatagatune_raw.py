@@ -165,13 +165,13 @@ def test_a_bad_download_is_refused_and_not_kept(official, fault):
     if fault == "checksum":
         official.files[ZIP] = intact + b"changed"
     else:
-        official.broken_off.add(ZIP)
+        official.faults[ZIP] = ["cut"] * 9
     with pytest.raises(
-        SimbenchError, match=f"cannot download .*{ZIP}.*{'SHA256' if fault == 'checksum' else 'broken'}"
+        SimbenchError, match=f"cannot download .*{ZIP}.*{'checksum' if fault == 'checksum' else 'broke off'}"
     ):
         magnatagatune_raw().block("chroma")
     assert [path.name for path in FILES["analyses"].cached.parent.iterdir()] == ["comparisons_final.csv"]
-    official.files[ZIP], official.broken_off = intact, set()
+    official.files[ZIP], official.faults = intact, {}
     assert len(magnatagatune_raw().block("chroma")) == len(CLIPS)
 
 

@@ -64,3 +64,12 @@ def test_many_groups_are_numbered_in_sorted_order(top):
     values = np.random.default_rng(0).integers(top, size=20_000)
     data = simbench.Constraints(np.tile([0, 1, 2], (20_000, 1)), groups={"g": values})
     assert np.array_equal(data.group("g"), np.unique(values, return_inverse=True)[1])
+
+
+def test_new_items_keeps_a_tested_item_and_its_twin_out_of_training():
+    rows, studies = [[0, 1, 2], [3, 4, 5], [6, 7, 8]], ["a", "b", "c"]
+    data = simbench.Constraints(rows, groups={"study": studies}, twins=np.array([0, 1, 2, 0, 4, 5, 6, 7, 8]))
+    folds = given_folds(data, None, column="study", new_items=True)
+    assert {fold.name: fold.train.tolist() for fold in folds} == {"a": [2], "b": [2], "c": [0, 1]}
+    with pytest.raises(SimbenchError, match="nothing to train on"):
+        given_folds(data.replace(twins=np.array([0, 1, 2, 0, 4, 5, 0, 7, 8])), None, column="study", new_items=True)

@@ -14,8 +14,8 @@ from simbench_plugins.datasets.studies.register import files_in, register, stems
 def materials(*, judgements: Literal["majority", "votes"] = "majority") -> Dataset:
     """104,692 votes on which of two materials looks more like a third, with 100 pictures (GPL-2.0).
 
-    The data is by Lagunas and colleagues (2019), whose sides are the grouping `split`. That split tests 261 triples that
-    it also trains on, with another anchor, so it flatters a flexible learner. It serves to compare with their figures.
+    The data is by Lagunas and colleagues (2019), whose sides are the grouping `split`. That split tests 261 triples
+    that it also trains on, with another anchor, so it flatters. It serves to compare with their figures.
 
     judgements: "majority" gives a constraint for each question that is not tied, weighted by its net votes, so that
         `accuracy` is the share of majorities predicted. "votes" gives one for each option with its own votes, so that

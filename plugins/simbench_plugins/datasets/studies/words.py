@@ -16,8 +16,8 @@ def words(*, sets: Annotated[list[Literal["simlex", "men", "wordsim"]], Field(mi
     """Mean ratings of 4,351 pairs of English words, from three sets (MIT, as Faruqui gathered them).
 
     SimLex-999 is by Hill, Reichart and Korhonen (2015), MEN by Bruni, Tran and Baroni (2014), and WordSim-353 by
-    Finkelstein and colleagues (2002). A correlation is taken within each `set`, then averaged. SimLex rates likeness and
-    the others relatedness, so no one distance fits all. A pretrained model may have met these pairs in its training.
+    Finkelstein and colleagues (2002). A correlation is taken within each `set`, then averaged. SimLex rates likeness
+    and the others relatedness, so no one distance fits all. A pretrained model may have met these pairs before.
 
     sets: by default all three.
     """
