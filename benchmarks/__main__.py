@@ -5,7 +5,19 @@ import os
 import platform
 import sys
 
-PARTS = ("nothing", "paper", "shapes", "others", "embeddings", "wide", "million", "encoders", "framework", "scale")
+PARTS = (
+    "nothing",
+    "paper",
+    "shapes",
+    "others",
+    "embeddings",
+    "wide",
+    "million",
+    "encoders",
+    "framework",
+    "scale",
+    "suites",
+)
 
 if __name__ == "__main__":
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
