@@ -20,8 +20,8 @@ def logistic(
     prior: "equal" or a saved model, to regularise toward in place of zero.
     """
     from simbench_plugins.solvers.logistic import solve_logistic
+    from simbench_plugins.solvers.shared_pairs import SharedPairs
 
-    return usable(
-        WeightedFacets(*solve_logistic(train.margins, C * train.weights, prior_weights(prior, train), nonnegative)),
-        train,
-    )
+    margins = SharedPairs.of(train) or train.margins
+    solution = solve_logistic(margins, C * train.weights, prior_weights(prior, train), nonnegative)
+    return usable(WeightedFacets(*solution), train)

@@ -7,6 +7,7 @@ from scipy.special import expit
 from simbench import Array, Indices, require_memory
 from simbench_plugins.solvers.descent import descend
 from simbench_plugins.solvers.matrix import Cholesky, Margins, costly_rows
+from simbench_plugins.solvers.shared_pairs import SharedPairs
 from simbench_plugins.solvers.solution import TIGHT_GAP, Bracket, Solution
 
 MAX_STEPS = 200
@@ -18,18 +19,19 @@ def softplus(values: Array) -> Array:
     return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
 
 
-def solve_logistic(margins: Array, c: Array, prior: Array, nonnegative: bool) -> Solution:
-    margins, c = costly_rows(margins, c)
-    X = Margins(margins)
+def solve_logistic(rows: Array | SharedPairs, c: Array, prior: Array, nonnegative: bool) -> Solution:
+    if not isinstance(rows, SharedPairs):
+        rows, c = costly_rows(rows, c)
+    X = rows if isinstance(rows, SharedPairs) else Margins(rows)
     floor, prior = 0.0 if nonnegative else -np.inf, prior[X.order]
     w, pull = np.zeros(len(prior)), c.sum() * X.scales.max() ** 2
-    if not nonnegative and pull >= FAINT:
+    if isinstance(X, Margins) and not nonnegative and pull >= FAINT:
         # It gets about as many operations as Newton's method would take, and leaves the hard problems to that.
         w, converged = descend(X, c, prior, passes=30 + min(X.shape))
         if converged:
             return Solution(X.restore(w), True)
     # With few constraints the smaller system is on the rows, unless large margins would drown the penalty in it.
-    wide = margins[:, X.order] if 2 * len(c) < X.shape[1] and pull < 1e9 else None
+    wide = rows[:, X.order] if isinstance(rows, np.ndarray) and 2 * len(c) < X.shape[1] and pull < 1e9 else None
     require_memory(32 * X.shape[1] ** 2 * (wide is None), f"a Newton step on {X.shape[1]:,} facets")
     margins, bracket = X.dot(w), Bracket()
 

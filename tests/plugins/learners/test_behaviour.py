@@ -157,3 +157,17 @@ def test_margins_in_chunks_are_the_whole_margins():
         return simbench.WeightedFacets(np.ones(24))
 
     simbench.fit(chunked, X, TRAIN)
+
+
+@pytest.mark.parametrize("nonnegative", [True, False])
+@pytest.mark.parametrize("unit", [1e-5, 1, 1e5])
+def test_logistic_finds_the_same_weights_from_a_table_of_shared_pairs(nonnegative, unit, monkeypatch):
+    data = simulated(items=12, judgements=300, columns=8)
+    items, triplets = unit * np.hstack([data.block(name).values for name in data.blocks]), data.constraints.triplets
+    weights = np.resize([0, 1, 2], len(triplets))
+    plain = simbench.fit("logistic", items, triplets, weights, nonnegative=nonnegative)
+    monkeypatch.setattr("simbench_plugins.solvers.shared_pairs.FEW", 0)
+    monkeypatch.setattr(simbench.Training, "margins", None)
+    shared = simbench.fit("logistic", items, triplets, weights, nonnegative=nonnegative)
+    assert shared.converged
+    assert shared.weights == pytest.approx(plain.weights, abs=0.02 * np.abs(plain.weights).max())
