@@ -7,6 +7,7 @@ from simbench_plugins.solvers.matrix import Margins
 from simbench_plugins.solvers.solution import GAP, Solution, kernel
 
 MEMORY = 20
+BLOCK = 32_768  # values
 PARTS = "f8[:, ::1], i8[::1], u4[::1], f8[::1]"
 
 
@@ -23,27 +24,23 @@ def _objective(
 ) -> float:
     """Rows go in blocks that stay in the processor's cache between their two visits."""
     gradient[:] = w - prior
-    value, pulls = (gradient * gradient).sum() / 2, np.empty(8)
-    for first in range(0, len(c), len(pulls)):
-        rows = min(len(pulls), len(c) - first)
-        for k in range(rows):
-            t, margin = first + k, 0.0
-            for j in range(dense.shape[1]):
-                margin += dense[t, j] * w[j]
+    value, width = (gradient * gradient).sum() / 2, dense.shape[1]
+    size = max(8, BLOCK // (width + 1))
+    for first in range(0, len(c), size):
+        block = dense[first : first + size]
+        pulls = block @ w[:width] if width else np.zeros(len(block))
+        for k in range(len(block)):
+            t, margin = first + k, pulls[k]
             for e in range(starts[t], starts[t + 1]):
                 margin += values[e] * w[index[e]]
-            pulls[k] = margin
-        for k in range(rows):
-            margin, cost = pulls[k], c[first + k]
             odds = np.exp(-abs(margin))
-            value += cost * (max(-margin, 0.0) + np.log(1 + odds))
-            pulls[k] = cost * (odds if margin > 0 else 1.0) / (1 + odds)
-        for k in range(rows):
-            t, pull = first + k, pulls[k]
-            for j in range(dense.shape[1]):
-                gradient[j] -= pull * dense[t, j]
-            for e in range(starts[t], starts[t + 1]):
-                gradient[index[e]] -= pull * values[e]
+            value += c[t] * (max(-margin, 0.0) + np.log(1 + odds))
+            pulls[k] = c[t] * (odds if margin > 0 else 1.0) / (1 + odds)
+        for k in range(len(block) if starts[-1] else 0):
+            for e in range(starts[first + k], starts[first + k + 1]):
+                gradient[index[e]] -= pulls[k] * values[e]
+        if width:
+            gradient[:width] -= pulls @ block
     return value
 
 
