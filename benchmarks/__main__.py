@@ -13,9 +13,11 @@ PARTS = (
     "embeddings",
     "wide",
     "million",
+    "rsa",
     "encoders",
     "framework",
     "scale",
+    "merging",
     "suites",
 )
 

@@ -9,7 +9,10 @@ import pandas as pd
 
 import simbench
 from benchmarks.timing import best_of, command, duration, header, row
+from simbench.core.study import Study, load_study
+from simbench.data.side import Side
 from simbench.data.space import Space
+from simbench.engine.scoring import choose_scores
 from simbench_plugins.datasets.simulated import simulated
 from simbench_plugins.datasets.tables import tables
 
@@ -38,6 +41,14 @@ auto = {}
 """
 
 
+def scored(study: Study, X: np.ndarray, given: simbench.Constraints) -> list[float]:
+    """Every default score of one model on all answers, with nothing worked out before."""
+    constraints = given.replace()
+    scoring, side = choose_scores(study, constraints), Side(constraints, np.arange(len(constraints)))
+    sitting = scoring.sitting(Space(X, constraints), simbench.WeightedFacets(np.ones(512)), side)
+    return [sitting.mean(name) for name in scoring.traits]
+
+
 def stages(answers: int, folder: Path) -> dict[str, float]:
     data = simulated(items=10_000, columns=512, judgements=answers)
     X, given = np.hstack([data.block(name).values for name in data.blocks]), data.constraints
@@ -54,7 +65,7 @@ def stages(answers: int, folder: Path) -> dict[str, float]:
         "loading": lambda: tables(items=folder / "narrow.npy", judgements=folder / "answers.csv", kind="odd-one-out"),
         "consolidation": lambda: simbench.judgements.consolidate(given.replace()),
         "sampling": lambda: simbench.group_folds(given.replace(), np.random.default_rng(0), "triple", 3),
-        "scoring": lambda: Space(X, given.replace()).judge(simbench.WeightedFacets(np.ones(512))),
+        "scoring": partial(scored, load_study(folder / "spec.toml"), X, given),
         "report": lambda: simbench.report.write_report(cube, folder / "report.html"),
     }
     return {"whole run": run.seconds, "memory": run.megabytes} | {k: best_of(v, 1).seconds for k, v in calls.items()}

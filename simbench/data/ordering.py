@@ -4,7 +4,8 @@ import numpy as np
 
 from simbench.base.errors import SimbenchError
 from simbench.base.limits import MAX_CONSTRAINTS
-from simbench.base.types import Indices
+from simbench.base.types import Array, Indices
+from simbench.data.rows import codes
 
 SAMPLE_ADVICE = "Set `sample` to the number of constraints to draw, such as 100000."
 
@@ -49,3 +50,34 @@ def ordered_pairs(
     _, farther = runs(lists[order], distances[order])
     near, place = enumerated(end - farther, sample, seed, advice)
     return order[near], order[farther[near] + place], int((end - farther).sum())
+
+
+class Orderings:
+    """The same pairs of entries, to be counted but never listed. Each entry stands for a number in `keys`.
+
+    count: how many such pairs there are.
+    cost: how many pairs `tally` looks at, which includes those of equal values.
+    """
+
+    def __init__(self, lists: Indices, distances: np.ndarray, keys: Indices) -> None:
+        lists = codes(lists)
+        lengths = np.bincount(lists)[lists]
+        order = np.lexsort((distances, lists, -lengths))
+        place = np.arange(len(order))
+        self._keys, self._lengths = keys[order], lengths[order]
+        # The steps from an entry to the first that is farther, and to the end of its list.
+        self._first = (runs(lists[order], distances[order])[1] - place).astype(np.int32)
+        self._end = (runs(lists[order])[1] - place).astype(np.int32)
+        self.count, self.cost = int((self._end - self._first).sum()), int(lengths.sum() // 2)
+
+    def tally(self, values: Array) -> tuple[int, int]:
+        """How many of the pairs these values, by key, put in the same order, and how many in the other. NaN ties."""
+        ranks = np.where(np.isnan(values), np.nan, codes(values)).astype(np.float32)[self._keys]
+        steps = np.arange(1, self._lengths.max(initial=0))
+        same = other = 0
+        for step, stop in zip(steps.tolist(), np.searchsorted(-self._lengths, -steps), strict=True):
+            near, far = ranks[: stop - step], ranks[step:stop]
+            counts = (self._first[: stop - step] <= step) & (step < self._end[: stop - step])
+            same += np.count_nonzero(counts & (far > near))
+            other += np.count_nonzero(counts & (far < near))
+        return int(same), int(other)

@@ -9,7 +9,7 @@ import numpy as np
 from simbench.base.limits import MAX_CONSTRAINTS
 from simbench.base.types import Array, Indices, Mask
 from simbench.data.constraints import Constraints
-from simbench.data.ordering import SAMPLE_ADVICE, ordered_pairs, runs
+from simbench.data.ordering import SAMPLE_ADVICE, Orderings, ordered_pairs
 from simbench.data.rows import Rows, codes
 
 Levels = dict[str, Sequence[str]]
@@ -90,9 +90,12 @@ class Ratings(Rows):
     @cached_property
     def implied(self) -> int:
         """How many constraints all rows imply."""
-        _, _, lists, values = self._lists(np.arange(len(self)))
-        order = np.lexsort((values, lists))
-        return int((runs(lists[order])[1] - runs(lists[order], values[order])[1]).sum())
+        return self.orderings(np.arange(len(self))).count
+
+    def orderings(self, rows: Indices) -> Orderings:
+        """The constraints that these rows imply, to count. The keys are places in `pairs`."""
+        source, _, lists, values = self._lists(rows)
+        return Orderings(lists, values, self.pairs[2][0, source])
 
     @property
     def is_too_large(self) -> bool:

@@ -7,12 +7,14 @@ import numpy as np
 
 from simbench.base.types import Indices
 from simbench.data.constraints import Constraints
+from simbench.data.ordering import Orderings
 from simbench.data.ratings import Derived, Ratings
 from simbench.data.rows import Rows
 from simbench.data.space import Space
 from simbench.data.tested import RatedRows
 
 LEARNING_SAMPLE = 250_000  # of the constraints that a training set's ratings imply, unless the dataset sets `sample`
+FEW_RATINGS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ class Side:
             return derived, np.arange(len(derived))
         assert isinstance(self.table, Constraints)
         return self.table, self.rows
+
+    @cached_property
+    def orderings(self) -> Orderings | None:
+        """Its constraints, if they are all that its ratings imply and are quicker counted than derived."""
+        if not isinstance(self.table, Ratings) or self.table.sample is not None or len(self.rows) < FEW_RATINGS:
+            return None
+        found = self.table.orderings(self.rows)
+        return found if found.cost / 20 < found.count <= (self.most or found.count) else None
 
     def within(self, space: Space) -> tuple[Space, Indices]:
         """The same on a feature set's vectors."""

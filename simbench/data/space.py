@@ -70,11 +70,16 @@ class Space:
 
     def compared(self, distance: Distance, rows: Indices) -> tuple[Array, Array]:
         """The near and the far distance of these constraints. A pair that recurs is measured once."""
-        position = self.constraints.pairs[2][:, rows]
+        position = self.constraints.pairs[2].take(rows, axis=1)
         used = np.zeros(len(self.pairs), dtype=bool)
         used[position] = True
         values = distance.measure(self.pairs.take(np.flatnonzero(used)))
-        near, far = values[(np.cumsum(used) - 1)[position]]
+        if values.ndim == 1:  # to look up each pair at random only once, which misses the processor's cache
+            values, measured = np.empty(len(used), values.dtype), values
+            values[used] = measured
+        else:
+            position = (np.cumsum(used) - 1)[position]
+        near, far = values.take(position, axis=0)
         return near, far
 
     def judge(self, distance: Distance, rows: Indices | None = None) -> Outcomes:

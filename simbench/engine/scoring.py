@@ -15,14 +15,14 @@ from simbench.core.study import Study
 from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance
 from simbench.data.ordering import SAMPLE_ADVICE
+from simbench.data.rows import Rows
 from simbench.data.score import Score
 from simbench.data.side import Side
-from simbench.data.space import Outcomes, Space
+from simbench.data.space import TIE, Outcomes, Space
 from simbench.data.tested import Compared, RatedRows
 from simbench.engine.questions import Questions, right
 
 MOST_DRAWS = 25  # of the many distances that a model may stand for, a score sees so many
-KEPT_BITS = 38  # of a distance, so that two which differ only by rounding are a tie
 # A score is a variable of the cube, so it cannot be called as one of the others.
 TAKEN = (
     "algorithm sampling fold size split learner baseline drowned_by knows_items features table options grouping rows "
@@ -41,6 +41,14 @@ class Values(NamedTuple):
     def mean(self) -> float:
         total = self.weights.sum()
         return float((self.values * self.weights).sum() / total) if total else np.nan
+
+
+class Shares(NamedTuple):
+    """Of a side's constraints: the shares that are satisfied and that tie, and how many there are."""
+
+    satisfied: float
+    tied: float
+    constraints: int
 
 
 @dataclass(frozen=True)
@@ -76,10 +84,15 @@ class Sitting:
     def __init__(self, scoring: Scoring, space: Space, distance: Distance, side: Side) -> None:
         self.scoring, self.space, self.distance, self.side = scoring, space, distance, side
         self._answers: dict[str, _Answers] = {}
+        self._values: dict[str, Values] = {}
 
     def values(self, name: str) -> Values:
         """One value for each constraint, each of `Questions.within` the side, or each of its `rated` rows."""
-        score, plugin = self.scoring.traits[name], self.scoring.plugins[name]
+        if name not in self._values:
+            self._values[name] = self._scored(self.scoring.traits[name], self.scoring.plugins[name])
+        return self._values[name]
+
+    def _scored(self, score: Score, plugin: Plugin) -> Values:
         if score.rows == "ratings":
             return rated_values(plugin, self.side.rated, self._rated_distances)
         if score.rows not in self._answers:
@@ -90,6 +103,37 @@ class Sitting:
     def all(self, names: Iterable[str] | None = None) -> dict[str, Values]:
         return {name: self.values(name) for name in (self.scoring.traits if names is None else names)}
 
+    def mean(self, name: str) -> float:
+        """The score. Where its values are just `satisfied`, the constraints of ratings are counted and not derived."""
+        score = self.scoring.traits[name]
+        if (score.rows, score.pooling) == ("constraints", "majority") and self._is_counted:
+            return self.shares.satisfied
+        return self.values(name).mean
+
+    @cached_property
+    def shares(self) -> Shares:
+        if self._is_counted:
+            orderings, table = self.side.orderings, self.side.table
+            assert orderings is not None
+            pairs, distances = (
+                np.flatnonzero(np.bincount(table.pairs[2][0, self.side.rows])),
+                np.zeros(len(table.pairs[0])),
+            )
+            distances[pairs] = _levelled(_measured(self.distance, self._on(table), pairs))[:, 0]
+            same, other = orderings.tally(distances)
+            tied = 1 - (same + other) / orderings.count
+            return Shares(same / orderings.count + self.space.guessing * tied / 2, tied, orderings.count)
+        if not (count := len(self.side.constrained[1])):
+            return Shares(np.nan, np.nan, 0)
+        return Shares(float(self.judged.satisfied.mean()), float(self.judged.tied.mean()), count)
+
+    @property
+    def _is_counted(self) -> bool:
+        return not self.distance.draws and self.side.orderings is not None
+
+    def _on(self, table: Rows) -> Space:
+        return self.space if self.space.constraints is table else replace(self.space, constraints=table)  # type: ignore[arg-type]
+
     @cached_property
     def judged(self) -> Outcomes:
         space, rows = self.side.within(self.space)
@@ -97,10 +141,8 @@ class Sitting:
 
     @cached_property
     def _rated_distances(self) -> Array:
-        rated = self.side.rated
-        space = self.space if self.space.constraints is rated.table else replace(self.space, constraints=rated.table)  # type: ignore[arg-type, comparison-overlap]
-        used, place = rated.distinct
-        return _rounded(_filled(_measured(self.distance, space, used)))[place]
+        pairs, place = self.side.rated.distinct
+        return _levelled(_filled(_measured(self.distance, self._on(self.side.rated.table), pairs)))[place]
 
     def _constraints(self) -> _Answers:
         space, rows = self.side.within(self.space)
@@ -112,12 +154,12 @@ class Sitting:
         chosen = kind.within(rows)
         members, starts = kind.rows(chosen)
         if kind.source is space.constraints:
-            places = np.searchsorted(rows, members)
+            places = np.cumsum(np.bincount(rows))[members] - 1
             own = replace(self.judged, bits=self.judged.bits[places], tied=self.judged.tied[places])
         else:
             space = replace(space, constraints=kind.source)
             own = space.judge(self.distance, members)
-        satisfied = right(own, kind.source.triplets[members], starts)
+        satisfied = right(own, kind.source.triplets.take(members, axis=0), starts)
         row = np.repeat(np.arange(len(chosen)), kind.sizes[chosen])
         return _Answers(space, self.distance, members, row, satisfied, kind.weights[chosen])
 
@@ -155,7 +197,7 @@ class _Answers:
         position = self.space.constraints.pairs[2][:, self.members]
         used = np.bincount(position.ravel()) > 0
         measured, place = _measured(self.distance, self.space, np.flatnonzero(used)), (np.cumsum(used) - 1)[position]
-        both = _rounded(_filled(measured))[place]
+        both = _levelled(_filled(measured))[place]
         if (unknown := np.isnan(measured[:, 0])[place].any(axis=0)).any():
             both[:, unknown] = both[:, unknown].mean(axis=0)
         return both
@@ -183,9 +225,15 @@ def _filled(distances: Array) -> Array:
     return np.where(unknown[:, None], 1 if unknown.all() else np.median(distances[~unknown], axis=0), distances)
 
 
-def _rounded(distances: Array) -> Array:
-    mantissa, exponent = np.frexp(distances.astype(float))
-    return np.ldexp(np.round(mantissa * 2.0**KEPT_BITS), exponent - KEPT_BITS)
+def _levelled(distances: Array) -> Array:
+    """Distances that differ only by rounding become equal."""
+    levelled = np.empty(distances.shape)
+    for column, values in zip(levelled.T, distances.T, strict=True):
+        order = np.argsort(values)
+        ordered = values[order]
+        is_new = ~(np.diff(ordered, prepend=-np.inf) <= TIE * np.abs(ordered))
+        column[order] = ordered[is_new][np.cumsum(is_new) - 1]
+    return levelled
 
 
 def choose_scores(study: Study, constraints: Constraints) -> Scoring:

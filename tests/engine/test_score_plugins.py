@@ -10,6 +10,10 @@ from scipy import stats
 import simbench
 from simbench import SimbenchError
 from simbench.analysis import ceiling
+from simbench.data.ratings import Ratings
+from simbench.data.side import Side
+from simbench.data.space import Space
+from simbench.engine.scoring import Scoring
 
 PLUGINS = """
 import numpy as np, simbench
@@ -172,3 +176,19 @@ def test_a_score_that_breaks_its_contract_fails_its_cells(run, spec):
     with pytest.warns(UserWarning, match="cells failed"):
         cube = run(spec(scores=["own.py:short"]))
     assert all("one value for each" in error for error in cube.error.values.ravel())
+
+
+@pytest.mark.parametrize(("directed", "guessing"), [(False, True), (True, False)])
+def test_counting_the_constraints_of_ratings_gives_what_deriving_them_does(directed, guessing):
+    class Patchy(simbench.WeightedFacets):
+        def unknown(self, pairs):
+            return pairs.left == 3
+
+    rng = np.random.default_rng(0)
+    pairs = rng.permuted(np.tile(np.arange(25), (2000, 1)), axis=1)[:, :2]
+    table = Ratings(pairs, rng.integers(7, size=2000) * 1.0, rng.geometric(0.4, 2000) - 1, directed=directed)
+    space, side = Space(rng.integers(4, size=(25, 3)) / 10, table, guessing=guessing), Side(table, np.arange(300, 2000))
+    sitting = Scoring(table, {}, {}, "").sitting(space, Patchy([1, 2, 3]), side)
+    assert side.orderings is not None
+    derived = sitting.judged
+    assert sitting.shares == pytest.approx((derived.satisfied.mean(), derived.tied.mean(), len(derived.tied)))
