@@ -216,14 +216,15 @@ def noise(rng, runs):
 def power(rng, runs):
     """Models that learn nothing. The last two columns are t-tests by triple."""
     print("| Score | Gap | Called different | Plain t-test | With the factor 1.75 |\n|---|--:|--:|--:|--:|")
-    for plugin, count in product((accuracy, log_loss), (1, 1.3, 1.35)):
+    cases = {"both are noise": (0, 0), "none": (1, 1), "": (1.3, 1)}
+    for plugin, (case, counts) in product((accuracy, log_loss), cases.items()):
         gaps, rates = [], []
         for _ in range(runs):
-            rows = fixed_choices(new_world(rng, 1000, counts=(count, 1)), rng, 430, plugin)
+            rows = fixed_choices(new_world(rng, 1000, counts=counts), rng, 430, plugin)
             found, plain = (tested(plugin, rows, over) for over in ("items", "answers"))
             gaps.append(found.scores[0] - found.scores[1])
             rates.append([misses(each) for each in (found, plain, replace(plain, between=1.75 * plain.between))])
-        gap = "none" if count == 1 else found.score.gap(np.mean(gaps))
+        gap = case or found.score.gap(np.mean(gaps))
         print(f"| `{plugin.__name__}` | {gap} | {' | '.join(f'{r:.1%}' for r in np.mean(rates, 0))} |", flush=True)
 
 
@@ -231,7 +232,7 @@ if __name__ == "__main__":
     PARTS = {part.__name__: part for part in (coverage, learners, noise, power)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with threadpool_limits(1):

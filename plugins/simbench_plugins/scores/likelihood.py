@@ -22,7 +22,10 @@ def log_loss(test: Compared) -> Array:
     part = _triples(test.triplets[starts]) % PARTS
     overall = _best_scale(margins, starts, test.row, weights, 0)
     scales = np.array([_best_scale(margins, starts, test.row, weights * (part != k), overall) for k in range(PARTS)])
-    return _losses(scales[part[test.row]] * margins, starts)
+    # The scale is itself uncertain. Where it is near 0, the losses alone would hardly vary, and hide that.
+    pull, spread = _moments(margins, starts, test.row, overall)
+    doubt = np.sqrt(overall**2 + 1 / (1 / PRIOR_DEVIATION**2 + weights @ spread)) - overall
+    return _losses(scales[part[test.row]] * margins, starts) - doubt * (pull - weights @ pull / len(weights))
 
 
 def _triples(triplets: Indices) -> Indices:
@@ -36,13 +39,19 @@ def _losses(margins: Array, starts: Indices) -> Array:
     return np.logaddexp(0, np.logaddexp.reduceat(-margins, starts))
 
 
+def _moments(margins: Array, starts: Indices, row: Indices, scale: float) -> tuple[Array, Array]:
+    """How fast each answer's loss falls as the scale grows, and its second derivative."""
+    rivals = np.exp(-scale * margins - _losses(scale * margins, starts)[row])
+    mean, square = (np.add.reduceat(rivals * margins**power, starts) for power in (1, 2))
+    return mean, square - mean**2
+
+
 def _best_scale(margins: Array, starts: Indices, row: Indices, weights: Array, scale: float) -> float:
     """Newton's method on the convex loss. The scale is never negative, so a reversed model scores chance."""
     for _ in range(50):
-        rivals = np.exp(-scale * margins - _losses(scale * margins, starts)[row])
-        mean, square = (np.add.reduceat(rivals * margins**power, starts) for power in (1, 2))
-        slope = scale / PRIOR_DEVIATION**2 - weights @ mean
-        curvature = 1 / PRIOR_DEVIATION**2 + weights @ (square - mean**2)
+        pull, spread = _moments(margins, starts, row, scale)
+        slope = scale / PRIOR_DEVIATION**2 - weights @ pull
+        curvature = 1 / PRIOR_DEVIATION**2 + weights @ spread
         previous, scale = scale, max(scale - slope / curvature, 0)
         if abs(scale - previous) <= 1e-4 * scale:
             break

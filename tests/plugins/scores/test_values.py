@@ -63,15 +63,11 @@ def test_log_loss_is_just_above_that_of_the_best_scale_in_any_units(options, uni
 @pytest.mark.parametrize(("spread", "scale"), [(0, 1), (1, -3)])
 def test_a_constant_or_a_reversed_model_has_the_log_loss_of_guessing(spread, scale):
     test, _ = choices(spread * np.random.default_rng(0).normal(size=(200, 3)), scale)
-    assert log_loss(test) == pytest.approx(np.log(3))
+    assert log_loss(test).mean() == pytest.approx(np.log(3))
 
 
-def test_an_answer_has_no_say_in_its_own_scale():
-    def loss(margins):
-        rows = np.arange(20)
-        return log_loss(
-            Compared(np.zeros(20), np.ones(20), rows, (3 * rows[:, None] + np.arange(3)).view, lambda: (0, margins))
-        )[0]
-
-    right, wrong = loss(np.ones(20)), loss(np.r_[-1, np.ones(19)])
-    assert np.exp(-right) + np.exp(-wrong) == pytest.approx(1, abs=1e-4)
+def test_a_scale_that_is_cross_fitted_gains_nothing_from_noise_and_its_doubt_is_in_the_values():
+    rng = np.random.default_rng(0)
+    values = np.array([log_loss(choices(rng.normal(size=(100, 2)), 0)[0]) for _ in range(100)]) - np.log(2)
+    assert values.mean() > 0
+    assert (np.abs(values.mean(axis=1)) < 2 * values.std(axis=1) / 100**0.5).mean() >= 0.95
