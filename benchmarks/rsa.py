@@ -12,16 +12,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 import simbench
 from benchmarks.timing import best_of, duration, header, row
 from simbench.analysis import ceiling
 from simbench.analysis.results import Results
 from simbench.analysis.standing import standing
+from simbench_plugins.datasets.studies.objects92 import FLAGS, objects92
 
-FLAGS = ("human", "face", "animal", "natural")
 METHODS = {"spearman": "spearman", "pearson": "corr", "kendall": "kendall"}
 PEER = """
 import json, sys, time
@@ -53,10 +52,9 @@ def saved(*, path: Path) -> simbench.Dataset:
 
 
 def features_and_matrices() -> tuple[dict[str, np.ndarray], np.ndarray]:
-    folder = Path(os.environ["SIMBENCH_DATA"], "objects92")
-    objects = loadmat(folder / "Kriegeskorte_Neuron2008_supplementalData.mat", simplify_cells=True)["stimuli_92objs"]
-    flags = np.array([[each[flag] for flag in FLAGS] for each in objects], dtype=float)
-    pictures = np.array([each["image"] for each in objects], dtype=float)
+    """Ten sets of features, from the pictures and their categories."""
+    data = objects92()
+    flags, pictures = data.block("categories").values, np.array(data.stimuli.sources, dtype=float)
     step = pictures.shape[1] // 7
     coarse = pictures[:, : 7 * step, : 7 * step].reshape(92, 7, step, 7, step, 3).mean(axis=(2, 4))
     features = {name: flags[:, [k]] for k, name in enumerate(FLAGS)} | {
@@ -67,8 +65,7 @@ def features_and_matrices() -> tuple[dict[str, np.ndarray], np.ndarray]:
         "grey": coarse.mean(axis=3).reshape(92, -1),
         "edges": np.abs(np.diff(coarse.mean(axis=3), axis=1)).reshape(92, -1),
     }
-    people = loadmat(folder / "92_behavRDMs.mat", simplify_cells=True)["rdms_behav_92"]
-    return features, np.array([each["RDM"] for each in people])
+    return features, np.array([squareform(each) for each in data.constraints.ratings.distances.reshape(16, -1)])
 
 
 def main() -> None:

@@ -68,6 +68,8 @@ def beyond_chance(results: Results, found: Standing, labels: list[str]) -> tuple
 def reversed_note(results: Results, metric: str | None = None) -> list[str]:
     """Ask about the data's direction only if what learns nothing is significantly worse than chance."""
     baselines = results.baselines
+    if results.score(metric).pooling is None:  # only a score of agreement shows a reversal: a loss stops at chance
+        metric = next((name for name, score in results.scores.items() if score.pooling), metric)
     found = [standing(results, name, metric) for name in results.strictest_first] if baselines else []
     tested = [each for each in found if each.baseline]
     if not tested:

@@ -63,6 +63,7 @@ def _describe(study: Study) -> None:
         print(f"  {sampling.name}: {design}, with {train} training and {test} test {rows}")
         print(f"    test {rows} that share with training: {', '.join(f'{v:.0%} {k}' for k, v in shares.items())}")
     print(f"\nAlgorithms: {_some([algorithm.label for algorithm in study.algorithms])}")
+    print(f"Scores: {', '.join(plan.scoring.traits)}, led by {plan.scoring.metric}")
     print(f"Sizes: {', '.join(map(str, plan.sizes))}\nCells: {plan.n_cells:,}")
 
 

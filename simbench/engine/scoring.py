@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -239,8 +239,7 @@ def _levelled(distances: Array) -> Array:
 def choose_scores(study: Study, constraints: Constraints) -> Scoring:
     """The default scores that this data has rows for, and those that the spec asks for."""
     usual = defaults("score", constraints)
-    is_too_large = constraints.ratings is not None and constraints.ratings.is_too_large
-    has_rows = partial(_has_rows, constraints, is_too_large)
+    has_rows = cache(partial(_has_rows, constraints))
     plugins, traits = {}, dict[str, Score]()
     for name, plugin in (usual | dict(study.scores)).items():
         with located("metric" if name == (study.spec.metric or "").rpartition(":")[2] else "scores"):
@@ -249,7 +248,7 @@ def choose_scores(study: Study, constraints: Constraints) -> Scoring:
             own = declared(plugin)
             if (rows := next(filter(has_rows, own.rows), None)) is None:
                 if name in study.scores:
-                    raise SimbenchError(_refusal(name, own.rows))
+                    raise SimbenchError(_refusal(name, own.rows, constraints))
                 continue
         plugins[name], traits[name] = plugin, replace(own.traits, name=name, label=own.traits.label or name, rows=rows)
     for name, score in traits.items():
@@ -263,17 +262,19 @@ def choose_scores(study: Study, constraints: Constraints) -> Scoring:
     return Scoring(constraints, plugins, traits, metric)
 
 
-def _has_rows(constraints: Constraints, is_too_large: bool, rows: str) -> bool:
-    if rows == "constraints":
-        return not is_too_large
-    if constraints.ratings is not None:
-        return rows == "ratings"
-    return rows in constraints.groups or (constraints.raw is not None and rows in constraints.raw.groups)
+def _has_rows(constraints: Constraints, rows: str) -> bool:
+    if (ratings := constraints.ratings) is None:
+        return rows == "constraints" or rows in constraints.groups or rows in getattr(constraints.raw, "groups", ())
+    if rows == "ratings":
+        return len(RatedRows(ratings, np.arange(len(ratings)))) > 0
+    return rows == "constraints" and not ratings.is_too_large
 
 
-def _refusal(name: str, rows: Iterable[str]) -> str:
+def _refusal(name: str, rows: Iterable[str], constraints: Constraints) -> str:
     if "constraints" in rows:
         return f"{name} needs the constraints of these ratings, which are too many. {SAMPLE_ADVICE}"
-    if "ratings" in rows:
+    if "ratings" not in rows:
+        return f"{name} needs judgements of that kind, and this data has none."
+    if constraints.ratings is None:
         return f"{name} needs ratings or a matrix, and this data has neither."
-    return f"{name} needs judgements of that kind, and this data has none."
+    return f"{name} needs somebody who rated three pairs or more, and not all alike."

@@ -10,6 +10,8 @@ from scipy import stats
 import simbench
 from simbench import SimbenchError
 from simbench.analysis import ceiling
+from simbench.analysis.claim import reversed_note
+from simbench.analysis.results import Results
 from simbench.data.ratings import Ratings
 from simbench.data.side import Side
 from simbench.data.space import Space
@@ -32,6 +34,16 @@ def rated():
         np.tile(pairs, (5, 1)), liking.ravel(), higher="similar", groups=groups, within="participant"
     )
     return simbench.Dataset(range(12), {"x": X}, given)
+
+def sparse():
+    X, pairs, liking = world()
+    groups = {"participant": np.arange(len(pairs)) // 2}
+    given = simbench.judgements.ratings(pairs, liking[0], higher="similar", groups=groups, within="participant")
+    return simbench.Dataset(range(12), {"x": X}, given)
+
+def reversed():
+    X, pairs, liking = world()
+    return simbench.Dataset(range(12), {"x": X}, simbench.judgements.ratings(pairs, liking.mean(0), higher="different"))
 
 def large():
     X = np.random.default_rng(0).normal(size=(280, 2))
@@ -106,6 +118,24 @@ def test_every_score_of_ratings_is_compared_under_every_sampler(run, sampler):
         table = simbench.compare(cube, metric=name, against="euclidean").set_index("algorithm")
         assert (table["over"] == "both").all() and (table["low"] < table["high"]).all()
         assert (table.loc["svm", "difference"] < 0) == (name == "log_loss")
+
+
+def test_ratings_of_which_nobody_gave_three_lead_with_accuracy(run):
+    cube = run(rated(dataset={"use": "own.py:sparse"}))
+    assert cube.attrs["metric"] == "accuracy" and "spearman" not in cube
+    with pytest.raises(SimbenchError, match="metric: spearman needs somebody who rated three pairs"):
+        run(rated(dataset={"use": "own.py:sparse"}, metric="spearman"))
+
+
+def test_reversed_ratings_are_noticed_even_by_a_run_that_leads_with_a_loss(run):
+    cube = run(rated(dataset={"use": "own.py:reversed"}, metric="log_loss"))
+    assert "reversed" in reversed_note(Results(cube))[0]
+
+
+@pytest.mark.slow
+def test_objects92_has_the_ceiling_that_rsatoolbox_gives(run, real_data):
+    found = ceiling(run(rated(dataset={"use": "objects92"})), sampling="whole")
+    assert (round(found.lower, 3), round(found.upper, 3), found.people) == (0.477, 0.577, 16)
 
 
 def test_over_people_is_the_paired_t_test(run, world):
