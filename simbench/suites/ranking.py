@@ -1,6 +1,7 @@
 """Algorithms by studies, and their mean rank."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,6 +44,7 @@ class Column:
         places, noise = own.get_indexer([self.labels.get(row) for row in rows]), np.zeros((DRAWS, len(rows)))
         scored = np.flatnonzero(~np.isnan(self.merits(rows)))
         between = np.nan_to_num(self.found.estimates.between[np.ix_(places[scored], places[scored])], posinf=0)
+        np.fill_diagonal(between, 0)
         centring = np.eye(len(scored)) - 1 / len(scored)
         variances, axes = np.linalg.eigh(-centring @ between @ centring / 2)
         noise[:, scored] = rng.normal(size=(DRAWS, len(scored))) * np.sqrt(variances.clip(0)) @ axes.T
@@ -61,7 +63,7 @@ class Ranking:
 
     def __init__(self, source: SuiteSource) -> None:
         self.record = read_record(source)
-        results = {name: Results(cube) for name, cube in self.record.cubes.items()}
+        results = self.record.results
         labels = _rows_of(results)
         self.columns = [_column(name, each, labels[name]) for name, each in results.items()]
         self.counted = [column for column in self.columns if not column.unranked]
@@ -102,9 +104,8 @@ class Ranking:
 
 def places(merits: Array) -> Array:
     """Ranks from 1 along the last axis. Equals share their places, and those without a score share the last ones."""
-    from scipy.stats import rankdata
-
-    return rankdata(-np.nan_to_num(merits.round(7), nan=-np.inf), axis=-1)
+    demerits = pd.DataFrame(-np.atleast_2d(merits).round(7))
+    return demerits.rank(axis=1, na_option="bottom").to_numpy().reshape(merits.shape)
 
 
 def ranked_sampling(results: Results) -> str:
@@ -125,7 +126,7 @@ def _column(name: str, results: Results, labels: dict[str, str]) -> Column:
     return Column(name, results, found, audit, labels, unranked)
 
 
-def _rows_of(studies: dict[str, Results]) -> dict[str, dict[str, str]]:
+def _rows_of(studies: Mapping[str, Results]) -> dict[str, dict[str, str]]:
     """For each study, its algorithms by the suite's rows.
 
     Where the studies agree on the labels that a table of the spec gives, those are the rows. Otherwise the table stands

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,8 @@ from simbench.base.outputs import SUITE
 if TYPE_CHECKING:
     import xarray as xr
 
+    from simbench.analysis.results import Results
+
 FILE = "suite.json"
 
 type SuiteSource = str | os.PathLike[str] | xr.DataTree | Record
@@ -21,12 +23,16 @@ type SuiteSource = str | os.PathLike[str] | xr.DataTree | Record
 
 @dataclass(frozen=True)
 class Record:
-    """`studies` has all names in order. Each has either a cube, or the problem that kept it from running."""
+    """`studies` has all names in order. Each has either its results, or the problem that kept it from running."""
 
     title: str
     studies: Sequence[str]
-    cubes: Mapping[str, xr.Dataset]
-    problems: dict[str, str] = field(default_factory=dict)
+    results: Mapping[str, Results]
+    problems: Mapping[str, str]
+
+    @property
+    def cubes(self) -> dict[str, xr.Dataset]:
+        return {name: each.cube for name, each in self.results.items()}
 
     def write(self, folder: Path) -> None:
         content = {"format_version": FORMAT_VERSION, "title": self.title, "studies": self.studies}
@@ -50,14 +56,14 @@ def read_record(source: SuiteSource) -> Record:
     """From a suite's folder, or from the tree that `simbench.run` gave."""
     import xarray as xr
 
-    from simbench.cube import read_cube
+    from simbench.analysis.results import Results
 
     if isinstance(source, Record):
         return source
     if isinstance(source, xr.DataTree):
-        cubes = {name: read_cube(child) for name, child in source.children.items()}
+        results = {name: Results(child) for name, child in source.children.items()}
         problems = json.loads(source.attrs.get("problems", "{}"))
-        return Record(source.attrs.get("title", "suite"), [*cubes, *problems], cubes, problems)
+        return Record(source.attrs.get("title", "suite"), [*results, *problems], results, problems)
     if isinstance(source, xr.Dataset) or not (path := Path(source, FILE)).is_file():
         raise SimbenchError(f"this needs a suite: the folder with its {FILE}, or the tree that simbench.run returns.")
     with located(f"{path} is damaged, and running the suite again mends it"):
@@ -65,5 +71,5 @@ def read_record(source: SuiteSource) -> Record:
         title, problems = str(content["title"]), dict(content["problems"])
         version, studies = content["format_version"], [Path(name).name for name in content["studies"]]
     check_version(version, str(path))
-    cubes = {name: read_cube(path.parent / name / "cube.nc") for name in studies if name not in problems}
-    return Record(title, studies, cubes, problems)
+    results = {name: Results(path.parent / name / "cube.nc") for name in studies if name not in problems}
+    return Record(title, studies, results, problems)

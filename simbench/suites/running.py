@@ -19,7 +19,7 @@ from simbench.suites.loading import Member, Suite
 from simbench.suites.record import FILE, Record
 
 if TYPE_CHECKING:
-    import xarray as xr
+    from simbench.analysis.results import Results
 
 
 class StudyJob(NamedTuple):
@@ -66,7 +66,7 @@ class SuiteRun:
     ) -> None:
         self.suite, self.folder, self.jobs, self.fresh, self.executor = suite, folder, jobs, fresh, executor
         self.progress, self.report, self.on_study = progress, report, on_study
-        self.cubes: dict[str, xr.Dataset] = {}
+        self.results: dict[str, Results] = {}
         self.problems: dict[str, str] = {}
         self._plans: dict[str, Plan] = {}
         self._ledgers: dict[str, Ledger] = {}
@@ -80,10 +80,10 @@ class SuiteRun:
         for batch in [[member] for member in members] if is_here else [members]:
             self._fill(batch)
         names = [member.name for member in self.suite.members]
-        if not self.cubes:
+        if not self.results:
             raise SimbenchError(f"{self.suite.name}: none of its studies can run. {self.problems[names[0]]}")
-        record = Record(self.suite.title, names, {name: self.cubes[name] for name in names if name in self.cubes})
-        record.problems.update(self.problems)
+        results = {name: self.results[name] for name in names if name in self.results}
+        record = Record(self.suite.title, names, results, self.problems)
         record.write(self.folder)
         return record
 
@@ -149,13 +149,15 @@ class SuiteRun:
             self.progress(total - sum(len(ledger.pending) for ledger in ledgers), total)
 
     def _finish(self, name: str) -> None:
+        from simbench.analysis.results import Results
+
         with self._apart(name):
-            cube = finish(self._plans.pop(name), self._ledgers[name].cells(), self.folder / name)
+            results = Results(finish(self._plans.pop(name), self._ledgers[name].cells(), self.folder / name))
             page = self.folder / name / "report.html"
             if self.report or PAGE.is_at(page):
                 from simbench.report import write_report
 
-                write_report(cube, page)
-            self.cubes[name] = cube
+                write_report(results, page)
+            self.results[name] = results
             self.on_study(name, "")
         self._ledgers[name].done.clear()

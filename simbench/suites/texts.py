@@ -28,7 +28,9 @@ def finding(ranking: Ranking) -> tuple[str, list[str]]:
     if len(level := list(table.index[table["mean_rank"] - top["mean_rank"] < 1e-9])) > 1:
         return f"{listed(level)} share the best mean rank, {top['mean_rank']:.2f} over {studies}.", []
     wins = int((ranking.ranks.loc[best] == ranking.ranks.min()).sum())
-    sentences = [f"Its 95% interval is {top['low']:.1f} to {top['high']:.1f}, and it has the best score in {wins}."]
+    sentences = [
+        f"Its 95% interval is {top['low']:.1f} to {top['high']:.1f}, and it has the best score in {_studies(wins)}."
+    ]
     if close := [row for row in table.index[1:] if not ranking.is_ahead(best, row)]:
         sentences.append(f"These studies cannot tell it apart from {listed(close)}.")
     else:

@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 
 import simbench
-from simbench.suites.ranking import places
+from simbench.suites.ranking import Ranking, places
 
 pytestmark = pytest.mark.slow
 
@@ -117,7 +117,13 @@ def test_the_interval_of_a_mean_rank_is_narrow_only_for_a_clear_lead(write):
         "import simbench\ndef learn(train, rng):\n    return simbench.WeightedFacets(-train.margins.mean(0))",
     )
     algorithms = {"svm": {}, "close": {"use": "svm", "C": 0.7}, "worst": "worst.py:learn"}
-    table = simbench.leaderboard(simbench.run({"studies": ["a.toml"], "algorithms": algorithms}, jobs=0))
+    tree = simbench.run({"studies": ["a.toml"], "algorithms": algorithms}, jobs=0)
+    table, (column,) = simbench.leaderboard(tree), Ranking(tree).columns
+    moved = column.noise(["euclidean", "svm"], np.random.default_rng(0))
+    tested = (
+        simbench.compare(tree["a"]).set_index(["sampling", "algorithm", "against"]).loc["items", "svm", "euclidean"]
+    )
+    assert np.diff(moved).std() == pytest.approx((tested["high"] - tested["low"]) / 4, rel=0.15)
     assert table.loc["worst", ["mean_rank", "low", "high", "first"]].tolist() == [4, 4, 4, 0]
     assert table.loc["svm", "low"] < table.loc["svm", "high"]
     assert table["first"].sum() == pytest.approx(1)
