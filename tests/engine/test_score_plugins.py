@@ -15,7 +15,7 @@ from simbench.analysis.results import Results
 from simbench.data.ratings import Ratings
 from simbench.data.side import Side
 from simbench.data.space import Space
-from simbench.engine.scoring import Scoring
+from simbench.engine.scoring import TAKEN, Scoring
 
 PLUGINS = """
 import numpy as np, simbench
@@ -222,3 +222,8 @@ def test_counting_the_constraints_of_ratings_gives_what_deriving_them_does(direc
     assert side.orderings is not None
     derived = sitting.judged
     assert sitting.shares == pytest.approx((derived.satisfied.mean(), derived.tied.mean(), len(derived.tied)))
+
+
+def test_no_score_can_take_the_name_of_another_variable(run):
+    cube = run(rated())
+    assert set(cube.variables) - set(Results(cube).scores) == set(TAKEN.split())
