@@ -216,8 +216,8 @@ def noise(rng, runs):
 def power(rng, runs):
     """Models that learn nothing. The last two columns are t-tests by triple."""
     print("| Score | Gap | Called different | Plain t-test | With the factor 1.75 |\n|---|--:|--:|--:|--:|")
-    cases = {"both are noise": (0, 0), "none": (1, 1), "": (1.3, 1)}
-    for plugin, (case, counts) in product((accuracy, log_loss), cases.items()):
+    cases = [("both are noise", (0, 0)), ("none", (1, 1)), ("", (1.32, 1)), ("", (1.4, 1))]
+    for plugin, (case, counts) in product((accuracy, log_loss), cases):
         gaps, rates = [], []
         for _ in range(runs):
             rows = fixed_choices(new_world(rng, 1000, counts=counts), rng, 430, plugin)
