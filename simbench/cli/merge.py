@@ -9,7 +9,7 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     Parameters
     ----------
     cubes
-        Two or more cube.nc files, or their folders. The first gives the title and the leading metric.
+        Two or more cube.nc files, or their folders, or suites' folders. The first gives the title and the leading metric.
     out
         A file that ends in .nc, or a folder for cube.nc and report.html.
     """
@@ -18,7 +18,12 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     from simbench.analysis import merging
     from simbench.base.outputs import PAGE
     from simbench.cli.summary import print_summary, say
+    from simbench.suites.record import holds_suite
 
+    if cubes and all(map(holds_suite, cubes)):
+        from simbench.cli.suite import merge_suites
+
+        return merge_suites(cubes, out)
     if out.suffix != ".nc":
         PAGE.check(out / "report.html")
     cube = merging.merge(cubes, out)

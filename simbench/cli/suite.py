@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simbench.base.errors import SimbenchError, describe
+from simbench.base.outputs import PAGE, SUITE
 from simbench.core.study import Study
 from simbench.suites.loading import Suite
 
@@ -105,3 +106,30 @@ def report_suite(folder: Path, path: Path) -> None:
     for column in ranking.columns:
         write_report(column.results, folder / column.name / "report.html")
     write_suite_page(ranking, path, Path(os.path.relpath(folder.resolve(), path.parent.resolve())).as_posix())
+
+
+def merge_suites(folders: Sequence[Path], out: Path) -> None:
+    """Merge the cubes of each study that all of these suites ran, and rank their algorithms together."""
+    from simbench.analysis.merging import merge
+    from simbench.analysis.results import Results
+    from simbench.report import write_report
+    from simbench.suites.record import FILE, Record, read_record
+
+    if out.suffix == ".nc":
+        raise SimbenchError(f"{out}: suites are merged into a folder, not a file.")
+    PAGE.check(out / "report.html")
+    SUITE.check(out / FILE)
+    records = [read_record(folder) for folder in folders]
+    names = list(dict.fromkeys(name for record in records for name in record.studies))
+    results, problems = {}, {}
+    for name in names:
+        if lacking := [folder for folder, record in zip(folders, records, strict=True) if name not in record.results]:
+            problems[name] = f"{lacking[0]} has no cube of it."
+        else:
+            results[name] = Results(merge([record.cubes[name] for record in records], out / name))
+            write_report(results[name], out / name / "report.html")
+    if not results:
+        raise SimbenchError("these suites share no study.")
+    record = Record(records[0].title, names, results, problems)
+    record.write(out)
+    conclude_suite(record, out)

@@ -23,12 +23,18 @@ Encode = Callable[[Encoder, Stimuli, Sequence[str], Sequence[str]], Blocks]  # g
 
 
 def data_hashes(dataset: Dataset) -> dict[str, str]:
-    """A hash of the judgements and one of each block, so that a difference can be named."""
+    """A hash of the judgements and one of each block, so that a difference can be named.
+
+    Machines round an encoder's values differently, so a block that one vouches for also has a hash of its recipe.
+    """
     hashes = {"judgements": digest(dataset.ids, _content(dataset.constraints))}
     for name, block in dataset.loaded().items():
         hashes[f"block {name}"] = digest(block.values, list(block.columns))
         if isinstance(block, Frames) and block.keys is not None:
             hashes[f"keys {name}"] = digest(block.keys)
+        if (encoder := dataset.encoded.get(name)) and encoder.outline.method and dataset.stimuli:
+            recipe = encoder.outline.method, encoder.revision, encoder.plugin.placeless, encoder.blocks[name]
+            hashes[f"recipe {name}"] = digest(dataset.stimuli.hashes, recipe)
     return hashes
 
 

@@ -25,7 +25,7 @@ PINNED = {
         "items": "5f577973ed3b",
         "authors": "484520441c2b",
     },
-    "objects92": {"judgements": "dc06ad9965f6", "items": "1fad80116e15", "whole": "c178edba6e1a"},
+    "objects92": {"judgements": "f61c091558b1", "items": "1fad80116e15", "whole": "c178edba6e1a"},
     "words": {"judgements": "b002fcbe7661", "items": "efbde184038f", "whole": "05313cb8c0a8"},
 }
 

@@ -136,3 +136,11 @@ def test_skipping_a_study_never_improves_a_rank_nor_harms_another():
     skipping[:, 0] = np.nan
     before, after = places(merits), places(skipping)
     assert (after[:, 0] >= before[:, 0]).all() and (after[:, 1:] <= before[:, 1:]).all()
+
+
+def test_suites_merge_on_the_studies_that_all_have(write, cli):
+    simbench.run({"studies": ["a.toml", "b.toml"]}, "theirs", jobs=0, algorithms=["svm"])
+    simbench.run({"studies": ["a.toml"]}, "ours", jobs=0, algorithms=["mine.py:learn"])
+    status, printed = cli("merge", "theirs", "ours", "--out", "both")
+    assert status == 0 and "ours has no cube of it" in printed
+    assert set(simbench.leaderboard("both").index) == {"euclidean", "svm", "mine.py:learn"}
