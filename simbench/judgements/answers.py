@@ -24,9 +24,12 @@ def odd_one_out(rows: ArrayLike, weights: ArrayLike | None = None, groups: Group
     """Two constraints, (i, j, k) and (j, i, k), for each row (i, j, k) whose last item is the odd one out."""
     rows = item_rows(rows, 3)
     require_room(2 * len(rows))
-    answer = np.repeat(np.arange(len(rows)), 2)
+    answer = np.arange(2 * len(rows)) >> 1
+    both = np.empty((len(rows), 6), dtype=np.int64)
+    for start in range(0, len(rows), 4096):  # in pieces that the processor's cache holds
+        both[start : start + 4096] = rows[start : start + 4096, BOTH_ANCHORS]
     return assemble(
-        np.take(rows, BOTH_ANCHORS, axis=1).reshape(-1, 3),
+        both.reshape(-1, 3),
         answer,
         groups,
         len(rows),

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -109,7 +111,7 @@ def _workbook(file: Stored, sheet: str | None) -> Table:
 
 def _top(rows: list[list[str]], separator: str) -> tuple[int, int]:
     """The first row of the table proper, below any title, and the table's usual width."""
-    cells = [[place for place, cell in enumerate(row) if cell.strip()] for row in rows]
+    cells = [list(compress(range(len(row)), map(str.strip, row))) for row in rows]
     extents = Counter(places[-1] + 1 for places in cells if places)
     width = max(extents, key=lambda extent: (extents[extent], extent), default=1)
     top = 0
@@ -143,5 +145,5 @@ def _without_blanks(table: Table) -> Table:
         raise SimbenchError(f"{table.path}: the table is empty.")
     if table.header is None:
         table = replace(table, columns=table.columns[used[0] : used[-1] + 1])
-    rows = np.any(filled, axis=0)
+    rows = reduce(np.logical_or, filled)
     return table if rows.all() else table.take(rows)

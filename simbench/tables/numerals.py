@@ -22,6 +22,10 @@ NUMBER = {
 }
 
 
+def is_text(cells: pa.Array) -> bool:
+    return type(cells).__name__ == "StringArray"  # comparing Arrow's types is slow, and a matrix has many columns
+
+
 def as_text(cells: pa.Array) -> pa.Array:
     """Any cells as text, a missing one as ""."""
     return cells.cast("string").fill_null("")
@@ -31,14 +35,17 @@ def filled(cells: pa.Array) -> Mask:
     """Which cells are not empty."""
     import pyarrow.compute as pc
 
-    return _mask(pc.not_equal(cells, "") if cells.type == "string" else pc.invert(cells.is_null(nan_is_null=True)))
+    if is_text(cells) and len(cells) and not cells.null_count:
+        ends = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
+        return np.asarray(ends[1:] > ends[:-1])
+    return _mask(pc.not_equal(as_text(cells), "") if is_text(cells) else pc.invert(cells.is_null(nan_is_null=True)))
 
 
 def decimal_mark(columns: Sequence[pa.Array]) -> str | None:
     """The decimal mark that the cells leave no doubt about: 1,5 and 0,125 settle it, and 1,125 does not."""
     import pyarrow as pa
 
-    point, comma = _readable(pa.chunked_array([cells for cells in columns if cells.type == "string"], "string"))
+    point, comma = _readable(pa.chunked_array(list(filter(is_text, columns)), "string").combine_chunks())
     sure = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]
     return sure[0] if len(sure) == 1 else None
 
@@ -51,7 +58,7 @@ def parse(cells: pa.Array, mark: str | None) -> tuple[Array, Mask, Mask]:
     """
     import pyarrow.compute as pc
 
-    if cells.type != "string":
+    if not is_text(cells):
         return _finite(_floats(cells))
     if mark == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
         plain = _plain(pc.replace_substring(cells, ",", "."))

@@ -73,7 +73,10 @@ class Table:
 
     def row(self, row: int) -> list[str]:
         """One row's texts."""
-        return [self.cell(row, column) for column in range(len(self.columns))]
+        return [
+            (cells[int(row)].as_py() or "") if numerals.is_text(cells) else self.cell(row, column)
+            for column, cells in enumerate(self.columns)
+        ]
 
     def text(self, column: str | int) -> pd.Categorical:
         """A column's cells as codes into its distinct texts, which are in order of first appearance."""
@@ -82,8 +85,10 @@ class Table:
         if (index := self.index(column)) not in self._texts:
             encoded = self.columns[index].dictionary_encode(null_encoding="encode")
             texts = numerals.as_text(encoded.dictionary).dictionary_encode()
-            merged = texts.indices.to_numpy()[encoded.indices.to_numpy()]
-            self._texts[index] = pd.Categorical.from_codes(merged, texts.dictionary.to_pandas(), validate=False)
+            codes = encoded.indices.to_numpy()
+            merged = codes if len(texts.dictionary) == len(texts) else texts.indices.to_numpy()[codes]
+            distinct = pd.Index(texts.dictionary.to_numpy(zero_copy_only=False), dtype=object)
+            self._texts[index] = pd.Categorical.from_codes(merged, distinct, validate=False)
         return self._texts[index].copy()
 
     @cached_property

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from urllib.parse import unquote
 
 import numpy as np
@@ -54,8 +55,11 @@ class Ids:
 
     def find(self, texts: Iterable[str]) -> Indices:
         """Each text's item, or UNKNOWN."""
-        exact = self._exact
-        return np.array([exact[text] if text in exact else self._nearly(text) for text in texts], dtype=np.int64)
+        texts = list(texts)
+        items = np.fromiter(map(self._exact.get, texts, repeat(UNKNOWN)), np.int64, len(texts))
+        for place in np.flatnonzero(items == UNKNOWN).tolist():
+            items[place] = self._nearly(texts[place])
+        return items
 
     def knows(self, text: str) -> bool:
         return text in self._exact or self._nearly(text) != UNKNOWN
@@ -73,6 +77,8 @@ class Ids:
 
     def doubt(self, texts: Sequence[str]) -> str:
         """Why the items that judgements name with these texts could be other ones; or nothing, if they could not."""
+        if not (self.rivals or self._is_range):
+            return ""
         found = self.find(texts)
         for name, cells in self.rivals.items():
             other = Ids(list(cells), "").find(texts)
@@ -83,8 +89,9 @@ class Ids:
                 )
         if not self._is_range or len(self) < 3:
             return ""
-        first, used = int(self.names[0]), set(map(_whole, texts))
-        below, lowest, highest, above = (str(first + at) in used for at in (-1, 0, len(self) - 1, len(self)))
+        first, outside = int(self.names[0]), {_whole(texts[place]) for place in np.flatnonzero(found == UNKNOWN)}
+        below, above = (str(first + at) in outside for at in (-1, len(self)))
+        lowest, highest = (bool((found == item).any()) for item in (0, len(self) - 1))
         shift = 1 if above and not lowest else -1 if below and first > 0 and not highest else 0
         if shift and self.numbered:
             return f"If the ids start from {first + shift}, set first_id = {first + shift}."
@@ -123,11 +130,11 @@ class Ids:
     @cached_property
     def _is_range(self) -> bool:
         first = int(self.names[0]) if self.names and re.fullmatch(r"-?\d{1,9}", self.names[0]) else None
-        return first is not None and all(name == str(first + row) for row, name in enumerate(self.names))
+        return first is not None and self.names == [*map(str, range(first, first + len(self)))]
 
     @cached_property
     def _exact(self) -> dict[str, int]:
-        return {name: item for item, name in enumerate(self.names)}
+        return dict(zip(self.names, range(len(self)), strict=True))
 
     @cached_property
     def _by_plain(self) -> dict[str, int]:
@@ -158,7 +165,7 @@ def _path(text: str) -> str:
 
 def _plain(text: str) -> str:
     """An id without letter case, or the suffix of a sound or picture."""
-    return SUFFIX.sub("", _whole(_path(text)))
+    return text.lower() if text.isascii() and text.replace("_", "").isalnum() else SUFFIX.sub("", _whole(_path(text)))
 
 
 def _file(text: str) -> str:

@@ -43,15 +43,14 @@ def named_places(sheet: Sheet, column: Profile, cells: list[str], codes: Indices
     given, held = sheet.options, codes >= 0
     readings = {}
     if given.keys is None and given.first_position is None:
-        items = np.append(sheet.ids.find(cells), UNKNOWN)[codes]
-        matches = (options[:, None, :] == items[:, :, None]) & (options != UNKNOWN)[:, None, :]
-        readings["an id"] = np.where(matches.any(axis=2), matches.argmax(axis=2), UNKNOWN)
+        readings["an id"] = _by_id(np.append(sheet.ids.find(cells), UNKNOWN), codes, options)
     if not readings or _unread(sheet, readings["an id"], held) or len(cells) < 3 * options.shape[1] + 5:
         plains = [plain(cell) for cell in cells]
         sides = [side(cell) for cell in cells]
         for how, way in _ways(sheet, column, set(plains) - {plain(blank) for blank in BLANKS} - {""}).items():
             places = [way.get(text, way.get(word, UNKNOWN)) for text, word in zip(plains, sides, strict=True)]
-            readings[how] = np.append(places, UNKNOWN)[codes].astype(int)
+            if not readings or max(places, default=UNKNOWN) != UNKNOWN:
+                readings[how] = np.append(places, UNKNOWN).astype(np.int32)[codes]
     unread = {how: _unread(sheet, places, held) for how, places in readings.items()}
     best = min(readings, key=unread.__getitem__)
     wrong = (readings[best] == UNKNOWN) & held
@@ -75,6 +74,16 @@ def named_places(sheet: Sheet, column: Profile, cells: list[str], codes: Indices
                 "For positions, set first_position = 0 or 1; or list in `keys` what it holds for each option."
             )
     return readings[best]
+
+
+def _by_id(items: Indices, codes: Indices, options: Indices) -> Indices:
+    """The first place among its row's options of each cell's item."""
+    places = np.full(codes.shape, UNKNOWN, dtype=np.int32)
+    if (items != UNKNOWN).any():
+        named = items[codes]
+        for place in reversed(range(options.shape[1])):
+            places[(named == options[:, [place]]) & (named != UNKNOWN)] = place
+    return places
 
 
 def _unread(sheet: Sheet, places: Indices, held: np.ndarray) -> int:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -61,7 +63,8 @@ class Profile:
     def frequencies(self) -> dict[str, int]:
         """How often each text stands in a filled cell, the commonest first."""
         counts = np.bincount(self.texts.codes[self.filled], minlength=len(self.cells))
-        return {self.cells[code]: int(counts[code]) for code in np.argsort(-counts, kind="stable") if counts[code]}
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return dict(zip(np.array(self.cells, dtype=object)[order], counts[order].tolist(), strict=True))
 
     @property
     def distinct(self) -> int:
@@ -69,13 +72,13 @@ class Profile:
 
     def levels(self, most: int) -> list[str]:
         """Its values, if nearly all cells hold one of so few."""
-        common = list(self.frequencies.items())[:most]
+        common = list(islice(self.frequencies.items(), most))
         covered = sum(count for _, count in common) >= 0.85 * self.filled.sum()
         return [plain(text) for text, _ in common] if covered else []
 
     def share(self, pattern: re.Pattern[str]) -> float:
         """The share of its commonest texts' cells that fit a pattern."""
-        common = list(self.frequencies.items())[:200]
+        common = list(islice(self.frequencies.items(), 200))
         return sum(count for text, count in common if pattern.fullmatch(text)) / max(sum(dict(common).values()), 1)
 
     @cached_property
@@ -85,6 +88,8 @@ class Profile:
     @cached_property
     def numbers(self) -> Array:
         """Its cells as numbers, roughly: enough to tell a counter from a share."""
+        with suppress(ValueError):
+            return np.array(self.cells, dtype=float)[self.texts.codes]
         texts = pd.Series(self.cells, dtype=object).str.replace(",", ".").str.rstrip("%")
         return pd.to_numeric(texts, errors="coerce").to_numpy(dtype=float)[self.texts.codes]
 

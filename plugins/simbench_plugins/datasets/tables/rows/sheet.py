@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -43,10 +44,9 @@ class Sheet:
     def of_trials(rows: Rows, layout: Layout, options: JudgementOptions, ids: Ids | None) -> Sheet:
         """Without the rows of a log that show no item, such as instructions and fixation crosses."""
         texts = [rows.table.text(column) for column in layout.shown]
-        blank = np.column_stack([_each(own, lambda cell: cell in BLANKS or _is_prose(cell)) for own in texts])
-        is_short = blank[:, :3].any(axis=1) if layout.kind != "labels" else blank.all(axis=1)
-        used = [cell for own in texts for cell in (own[~is_short].unique() if is_short.any() else own.categories)]
-        known = ids or Ids.of_cells(used)
+        blank = [_each(own, lambda cell: cell in BLANKS or ("<" in cell and _is_prose(cell))) for own in texts]
+        is_short = np.any(blank[:3], axis=0) if layout.kind != "labels" else np.all(blank, axis=0)
+        known = ids or Ids.of_cells(cell for own in texts for cell in own[~is_short].unique().tolist())
         if is_short.any():
             unknown = np.all([_each(own, lambda cell: not known.knows(cell)) for own in texts], axis=0)
             others = is_short & unknown
@@ -88,11 +88,11 @@ class Sheet:
     def lookup(self, column: int) -> Indices:
         """Each cell's item, or UNKNOWN."""
         texts = self.table.text(column)
-        return self.ids.find(texts.categories.tolist())[texts.codes]
+        return self.ids.find(texts.categories.tolist()).take(texts.codes)
 
     def items(self, columns: Sequence[int], *, gaps: bool = False) -> Indices:
         """The items in these columns, rows × columns. With `gaps`, an empty cell is UNKNOWN and no fault."""
-        items = np.column_stack([self.lookup(column) for column in columns])
+        items = np.stack([self.lookup(column) for column in columns]).T  # each column stays in one piece
         unknown = items == UNKNOWN
         if gaps and unknown.any():
             unknown &= ~np.column_stack([_each(self.table.text(column), BLANKS.__contains__) for column in columns])
@@ -119,7 +119,7 @@ class Sheet:
         """Why the cells could name other items than they seem to, if they could."""
         if not self.has_items:
             return ""
-        return self.ids.doubt(list({cell for at in self.layout.shown for cell in self.table.text(at).categories}))
+        return self.ids.doubt(list(set().union(*(self.table.text(at).categories.tolist() for at in self.layout.shown))))
 
     def lacking(self, rows: np.ndarray, cause: Callable[[int], str], *, droppable: bool = True) -> None:
         """Mark incomplete rows to be dropped, if the spec allows it, and otherwise refuse them."""
@@ -134,8 +134,8 @@ class Sheet:
     def with_repeats(self, items: Indices) -> np.ndarray:
         """The rows that hold an item twice, as catch trials do. Where most do, the columns are wrong."""
         twice = np.zeros(len(items), dtype=bool)
-        for place in range(1, items.shape[1]):
-            twice |= (items[:, :place] == items[:, [place]]).any(axis=1) & (items[:, place] != UNKNOWN)
+        for first, second in combinations(items.T, 2):
+            twice |= (first == second) & (second != UNKNOWN)
         twice &= ~self.incomplete
         if 2 * twice.sum() > (~self.incomplete).sum():
             self.table.refuse(
@@ -219,12 +219,13 @@ class Sheet:
 
 
 def _each(texts: pd.Categorical, test: Callable[[str], bool]) -> np.ndarray:
-    return np.array([test(cell) for cell in texts.categories.tolist()], dtype=bool)[texts.codes]
+    passed = np.fromiter(map(test, texts.categories.tolist()), bool)
+    return passed[texts.codes] if passed.any() else np.zeros(len(texts), dtype=bool)
 
 
 def _is_prose(cell: str) -> bool:
     """HTML that shows a sentence, and not one item."""
-    return "<" in cell and bool(MARKUP.search(cell)) and "src" not in cell and len(unwrapped(cell).split()) > 2
+    return bool(MARKUP.search(cell)) and "src" not in cell and len(unwrapped(cell).split()) > 2
 
 
 def _without_others(rows: Rows, others: np.ndarray, options: JudgementOptions) -> Rows:
