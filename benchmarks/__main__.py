@@ -16,6 +16,7 @@ PARTS = (
     "rsa",
     "encoders",
     "framework",
+    "reading",
     "scale",
     "merging",
     "suites",

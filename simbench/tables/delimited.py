@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SEPARATORS = "\t;,| "
 SAMPLE_CHARACTERS = 500_000
 SAMPLE_ROWS = 100
+MAX_LINES = 30_000_000
 TOO_LARGE = "Read a part of it."
 
 
@@ -69,6 +70,8 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
     names = [str(place) for place in range(width)]
     data = text.encode()
     lines_in_all = np.count_nonzero(np.frombuffer(data, np.uint8) == 10) + (not data.endswith(b"\n"))
+    if lines_in_all > MAX_LINES:
+        raise SimbenchError(f"{path}: it has {lines_in_all:,} lines, and the limit is {MAX_LINES:,}.")
     require_memory(3.0 * len(data) + lines_in_all * (16 + 8 * width), str(path), TOO_LARGE)
     # Arrow is ten times faster, but takes only rows of one length and one line each, with no space before a quote.
     if b'"' not in data or f'{separator} "'.encode() not in data:

@@ -86,6 +86,9 @@ def text_table(path: Path, text: str, dialect: Dialect) -> Table:
     lines = delimited.sample_lines(text)
     if dialect.separator in (None, " ") and (width := vectors.vector_width(lines)):
         return _without_blanks(vectors.read_vectors(path, text, width))
+    has_bare_quote = "\t" in "".join(lines[:2]) and (text.startswith('"\t') or '\n"\t' in text)
+    if has_bare_quote and (width := vectors.vector_width([line.replace("\t", " ") for line in lines[:21]])):
+        return _without_blanks(vectors.read_vectors(path, text.replace("\t", " "), width))
     separator = dialect.separator or delimited.find_separator(lines)
     rows = list(delimited.sample_rows(lines[: delimited.SAMPLE_ROWS], separator))
     top, width = _top(rows, separator)

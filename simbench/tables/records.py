@@ -66,7 +66,11 @@ def _documents(path: Path, text: str) -> tuple[list[Any], list[int]]:
 def _part(path: Path, document: Any, key: str) -> Any:
     if not isinstance(document, dict) or key not in document:
         raise SimbenchError(f"{path}: {unknown('key', key, document if isinstance(document, dict) else ())}")
-    return _beside(document) | {key: document[key]} if _are(dict, document[key]) else document[key]
+    part = document[key]
+    if _are(list, part) and all(len(row) == len(part) for row in part):  # a matrix keeps the names of its rows
+        names = [name for name, one in document.items() if _are(str, one) and len(set(one)) == len(part)]
+        return [[name, *row] for name, row in zip(document[names[0]], part, strict=True)] if names else part
+    return _beside(document) | {key: part} if _are(dict, part) else part
 
 
 def _records(path: Path, document: Any) -> list[Record]:

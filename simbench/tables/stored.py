@@ -14,7 +14,7 @@ from pathlib import Path
 from simbench.base.errors import SimbenchError, describe
 
 # Real tables shrink to a tenth or so. Anything may unpack to the first size; beyond it, the ratio decides.
-ANY_UNPACKED_BYTES = 100_000_000
+ANY_UNPACKED_BYTES = 50_000_000
 MAX_UNPACKED_RATIO = 100
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_FILES = 100_000

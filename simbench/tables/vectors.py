@@ -18,14 +18,16 @@ def vector_width(lines: list[str]) -> int | None:
     counted = COUNT_LINE.fullmatch(lines[0]) if lines else None
     rows = [line.rstrip(" \n").split(" ") for line in lines[bool(counted) : 20] if line.strip()]
     width = len(rows[0]) - 1 if rows else 0
-    if width < 2 or (counted and int(counted[1]) != width) or any(len(row) <= width for row in rows):
+    if width < 2 - bool(counted) or (counted and int(counted[1]) != width) or any(len(row) <= width for row in rows):
         return None
     if not all(re.fullmatch(NUMBER, cell) for row in rows for cell in row[-width:]):
         return None
     words = [" ".join(row[:-width]) for row in rows]
     plain = sum(not re.fullmatch(rf'{NUMBER}|".+"|.*[,;\t|].*|', word) for word in words)
     fractions = any("." in cell for row in rows for cell in row[-width:])
-    return width if fractions and (2 * plain >= len(words) or (counted and plain)) else None
+    if counted:  # the words may be numbers, as the nodes of a graph are
+        return width if plain or (fractions and width > 1) else None
+    return width if fractions and 2 * plain >= len(words) else None
 
 
 def read_vectors(path: Path, text: str, width: int) -> Table:

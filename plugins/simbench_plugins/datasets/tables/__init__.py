@@ -74,7 +74,7 @@ def tables(
     judgements: a file, a pattern, a folder, a zip archive, or a list of those. For `labels`, also a folder whose
         subfolders are the classes.
     kind: triplets, odd-one-out, votes, rankings, ratings, matrix or labels.
-    higher: for ratings and matrices, whether a higher value means "similar" or "different".
+    higher: for ratings, matrices and `ranks`, whether a higher value means "similar" or "different".
     columns: the judgement columns in the kind's order, or by role, as in {anchor = "query"}.
     choice: the column that says which of the items shown was chosen, by id, position or key.
     keys: what `choice` or `order` holds for each option, in the order shown, as in ["f", "j"].

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from simbench import SimbenchError, require_memory, suggest
 from simbench.tables import Stored, Table, open_zip
+from simbench_plugins.datasets.tables.words import ITEM_NAMES, PEOPLE, words
 
 
 def read_arrays(file: Stored) -> dict[str, np.ndarray]:
@@ -89,10 +91,30 @@ def _cells(values: np.ndarray) -> pa.Array:
     return pa.array(np.char.strip(values.astype(str)))
 
 
-def array_table(file: Stored, variable: str | None) -> Table:
-    """The array of judgements in a file; or its vectors of one length, as named columns."""
-    arrays = read_arrays(file)
-    arrays = arrays if variable is None else picked(file.path, arrays, variable)
+def _with_names(path: Path, arrays: dict[str, np.ndarray], stored: dict[str, np.ndarray]) -> Table | None:
+    """Classes with a column for each item, under its name."""
+    classes = [np.atleast_2d(values) for values in arrays.values() if is_numeric(values)]
+    lists = {key: one for key, one in stored.items() if one.dtype.kind in "US" and one.ndim == 1}
+    lists = {key: one for key, one in lists.items() if {*words(key)} & ITEM_NAMES and not {*words(key)} & PEOPLE}
+    names = [one for one in lists.values() if len(classes) == 1 and len(one) in classes[0].shape]
+    if not names:
+        return None
+    if len(names) > 1 or classes[0].shape[0] == classes[0].shape[1]:
+        raise SimbenchError(f"{path}: it is open which rows or columns {', '.join(lists)} name. Save it as a table.")
+    values = classes[0] if classes[0].shape[1] == len(names[0]) else classes[0].T
+    table = replace(as_table(path, values), header=np.char.strip(names[0].astype(str)).tolist())
+    return table.with_columns([("participant", pa.array(np.arange(len(values)) + 1))])
+
+
+def array_table(file: Stored, variable: str | None, *, by_item: bool = False) -> Table:
+    """The array of judgements in a file; or its vectors of one length, as named columns.
+
+    by_item: an array may have a row or a column for each item, which a vector of texts beside it names.
+    """
+    stored = read_arrays(file)
+    arrays = stored if variable is None else picked(file.path, stored, variable)
+    if by_item and (named := _with_names(file.path, arrays, stored)) is not None:
+        return named
     if len(arrays) == 1:
         return as_table(file.path, *arrays.values())
     if len({values.shape for values in arrays.values()}) != 1 or next(iter(arrays.values())).ndim != 1:

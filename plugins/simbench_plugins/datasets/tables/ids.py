@@ -18,6 +18,7 @@ SUFFIX = re.compile(
     r"\.(wav|aiff?|aifc|flac|mp3|ogg|oga|opus|m4a|au|caf|w64|png|jpe?g|gif|bmp|tiff?|webp|avif|heic|p[gp]m|svg|txt"
     r"|mp4|webm|mov|avi)$"
 )
+SEVERAL_FILES = re.compile(r"([;|>]|\.\w{2,4}[ ,]|/.*,).*/")  # a list of paths must not pass for its last one
 WHOLE_FLOAT = re.compile(r"-?\d{1,15}\.0+|-?\d\.\d+e\+0?\d")
 # What programs write where nothing was shown or answered.
 BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "undefined", "[]"})
@@ -84,8 +85,9 @@ class Ids:
             other = Ids(list(cells), "").find(texts)
             if (other != UNKNOWN).sum() >= max((found != UNKNOWN).sum(), 1) and (other != found).any():
                 return (
-                    f"In {self.origin}, both {self.column} and {name} could be the ids. If the judgements name items "
-                    f"by {name}, set id = {toml(name)}; otherwise set id = {toml(self.column)}."
+                    f"In {self.origin}, both {self.column or 'the row numbers'} and {name} could be the ids. If the "
+                    f"judgements name items by {name}, set id = {toml(name)}; otherwise set "
+                    f"id = {toml(self.column or False)}."
                 )
         if not self._is_range or len(self) < 3:
             return ""
@@ -120,7 +122,7 @@ class Ids:
         plain = _plain(text)
         if plain in self._by_plain:
             return self._by_plain[plain]
-        item = self._by_file.get(_file(text), UNKNOWN)
+        item = UNKNOWN if SEVERAL_FILES.search(plain) else self._by_file.get(_file(text), UNKNOWN)
         # Without a suffix on either side, "and/or" is a word and no path.
         if item == UNKNOWN or not (self.files or any(SUFFIX.search(_path(one)) for one in (text, self.names[item]))):
             return UNKNOWN

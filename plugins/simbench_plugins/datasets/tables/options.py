@@ -20,7 +20,7 @@ Filter = dict[str, Cell | list[Cell]]
 ANSWERS = ("triplets", "odd-one-out")
 IN_ROWS = (*ANSWERS, "votes", "rankings", "ratings", "labels")
 ONLY_FOR = {
-    "higher": ("ratings", "matrix"),
+    "higher": ("ratings", "matrix", "rankings"),
     "sample": ("ratings", "matrix", "labels"),
     **dict.fromkeys(("counts", "weight"), ANSWERS),
     **dict.fromkeys(("choice", "first_position", "keys"), (*ANSWERS, "rankings")),
@@ -130,8 +130,10 @@ class JudgementOptions(_Options):
         for name, kinds in ONLY_FOR.items():
             if getattr(self, name) is not None and self.kind not in kinds:
                 raise SimbenchError(f"`{name}` has no meaning for {self.kind}. It is for: {', '.join(kinds)}.")
-        if self.higher is None and self.kind in ONLY_FOR["higher"]:
+        if self.higher is None and self.kind in ("ratings", "matrix"):
             raise SimbenchError('say what a higher value means: set higher = "similar" or "different".')
+        if self.higher and self.kind == "rankings" and self.ranks is None:
+            raise SimbenchError("`higher` has no meaning for rankings, unless `ranks` names the options' values.")
         answers = [name for name in ("choice", "counts", "order", "ranks") if getattr(self, name) is not None]
         if len(answers) > 1:
             raise SimbenchError(f"`{answers[0]}` and `{answers[1]}` each give the answer. Keep one.")

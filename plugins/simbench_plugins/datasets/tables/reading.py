@@ -15,8 +15,9 @@ from simbench_plugins.datasets.tables.kinds.matrices import NamesPairs, read_mat
 from simbench_plugins.datasets.tables.kinds.rankings import read_rankings
 from simbench_plugins.datasets.tables.kinds.ratings import read_ratings
 from simbench_plugins.datasets.tables.options import JudgementOptions, as_list, is_frame
+from simbench_plugins.datasets.tables.rows.finding import find_layout
 from simbench_plugins.datasets.tables.rows.guards import refuse_doubtful_items
-from simbench_plugins.datasets.tables.rows.layout import ROLES, find_layout
+from simbench_plugins.datasets.tables.rows.layout import ROLES
 from simbench_plugins.datasets.tables.rows.loading import load_rows
 from simbench_plugins.datasets.tables.rows.profile import profiles
 from simbench_plugins.datasets.tables.rows.shapes import by_person, by_question, spread

@@ -13,16 +13,29 @@ def _set(text: str) -> frozenset[str]:
 ANCHOR = ("anchor", "reference", "ref", "query", "head", "probe", "sample", "standard", "cue", "target", "seed")
 WINNER = ("winner", "chosen", "selected", "picked", "preferred")
 LOSER = ("loser", "unchosen", "not_chosen", "unselected", "not_selected", "rejected")
-NEAR = ("near", *WINNER, "nearer", "similar", "more_similar", "most_similar", "positive", "pos", "closer", "close")
-FAR = ("far", *LOSER, "farther", "dissimilar", "less_similar", "least_similar", "negative", "neg", "further")
-ODD = ("odd", "odd_one", "odd_one_out", "oddone", "oddoneout", "outlier", "oddball", "ooo")
+MOST_DIFFERENT = ("most_different", "more_different", "most_dissimilar", "more_dissimilar", "least_similar")
+NEAR = (
+    *("near", *WINNER, "nearer", "similar", "more_similar", "most_similar", "positive", "pos", "closer", "close"),
+    *("nearest", "closest", "more", "best"),
+)
+FAR = (
+    *("far", *LOSER, "farther", "dissimilar", "less_similar", *MOST_DIFFERENT, "negative", "neg", "further"),
+    *("farthest", "furthest", "less", "worst"),
+)
+ODD = ("odd", "odd_one", "odd_one_out", "oddone", "oddoneout", "outlier", "oddball", "ooo", "outsider", "intruder")
+# These say which item the experimenter expected. They order the columns, and do not settle what people answered.
+EXPECTED, UNEXPECTED = ("match", "same"), ("distractor", "foil", "lure", "different", "nonmatch", "mismatch")
 VALUE = ("value", "rating", "similarity", "dissimilarity", "score", "sim", "distance", "response", "answer")
 ITEM = ("item", "id", "stimulus", "file", "filename")
-CLASS = ("class", "cluster", "label", "category", "folder", "group", "pile")
+CLASS = ("class", "cluster", "label", "category", "folder", "group", "pile", "box", "bin", "bucket")
 PARTICIPANT = (
     *("participant", "subject", "subj", "rater", "listener", "user", "worker", "judge", "annotator", "respondent"),
     *("observer", "person", "sub", "pid", "puid", "prolific_pid", "participantid", "subjectid", "workerid", "userid"),
 )
+# In the names of an array file's variables.
+ITEM_NAMES = _set("id ids item items stimuli stimulus stims labels conditions names files filenames sounds words")
+PEOPLE = frozenset({*PARTICIPANT, *(f"{word}s" for word in PARTICIPANT), "people"})
+IS_RANKED = ("is_ranked", "ranked")
 N_CHOSEN = ("n_select", "n_selected", "n_chosen", "n_ranked", "top_k")
 
 # Words that do not change which role a name stands for, as in `Input.anchor_id`.
@@ -39,11 +52,14 @@ ANSWER = _set(
 # A 1 in such a column says yes, and is no position.
 VERDICT = _set("correct corr accuracy acc agree agrees agreed agreement match is same hit")
 TALLY = _set("vote votes numvotes count counts n share prop proportion percent pct fraction frac prob probability wins")
+GRADED = _set("slider likert rating ratings scale similarity sim score")
+SPREAD = _set("sd std stdev stddev se sem var variance ci iqr n count min max")
+SUMMARY = _set("mean average avg median total")
 # Whatever stands beside one of these, the column is no answer: `response_time`, `key_resp.rt`.
 MEASURE = _set(
-    "rt rts time times timestamp date datetime duration latency elapsed started stopped onset offset ms msec sec secs "
-    "seconds submit confidence conf certainty difficulty familiarity age gender sex version browser device hand "
-    "handedness comment comments feedback type"
+    "rt rts reaction time times timestamp date datetime duration latency elapsed started stopped onset offset ms "
+    "msec sec secs seconds submit confidence conf certainty difficulty familiarity age gender sex version browser "
+    "device hand handedness comment comments feedback type"
 )
 DESIGN = _set(
     "trial trials session block fold split condition cond question run repeat repetition rep stage phase task study "
@@ -114,7 +130,16 @@ def in_series(names: Sequence[str]) -> list[int] | None:
     found = [word for (word,) in own]
     if all(map(str.isdecimal, found)):
         return [int(word) for word in found]
-    return next(([series.index(word) for word in found] for series in SERIES if set(found) <= set(series)), None)
+    fitting = [series for series in (*SERIES, tuple("ijkl")) if set(found) <= set(series)]
+    return [fitting[0].index(word) for word in found] if fitting else None
+
+
+def option_asked(name: str, options: Sequence[str]) -> int | None:
+    """As `named_option`, for a column on its own. There a number, as in `Q1` or `key_resp_2`, may count questions."""
+    own, place = set(words(name)), named_option(name, options)
+    if place is None or own & (TALLY | {"chose", "is", "prefers"}) or own >= set(words(options[place])):
+        return place
+    return named_option(re.sub(r"\d+", " ", name), options)
 
 
 def named_option(name: str, options: Sequence[str]) -> int | None:

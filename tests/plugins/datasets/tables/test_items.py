@@ -187,3 +187,28 @@ def test_a_damaged_array_file_gives_a_simbench_error(content, name, start):
     Path(name).write_bytes(start + content)
     with pytest.raises(SimbenchError):
         load(Path(name))
+
+
+def test_counters_and_other_ids_are_no_features():
+    rows = [f"s{row},{row + 1},{(5 * row) % 12},{900 + row},{row % 5},{2000 + row}\n" for row in range(12)]
+    made = load("id,k,order,SongID,key,year\n" + "".join(rows), "s1,s2,s3")
+    assert list(made.labels) == ["k", "order", "songid"] and made.block("features").columns == ["key", "year"]
+
+
+def test_of_two_columns_that_could_be_the_ids_the_spec_must_name_one():
+    text = ",song,x\n0,2,0.5\n1,0,1.5\n2,1,2.5\n"
+    with pytest.raises(SimbenchError, match='id = "song"'):
+        load(text, "0,1,2\n2,1,0")
+    assert load(text, "0,1,2\n2,1,0", id="song").constraints.triplets[0].tolist() == [1, 2, 0]
+
+
+def test_a_cell_may_hold_a_whole_vector():
+    made = load('id,clip\na,"[0.5, 1.0]"\nb,"[1.5, 0.0]"\nc,[2.5 3.]\n', "a,b,c")
+    assert made.block("features").values.tolist() == [[0.5, 1], [1.5, 0], [2.5, 3]]
+
+
+def test_the_stimuli_are_a_column_of_texts_or_else_the_ids():
+    text = "id,text,gloss\na,A cat.,cat\nb,A dog.,dog\nc,A bus.,bus\n"
+    assert load(text, "a,b,c").stimuli.sources == ["A cat.", "A dog.", "A bus."]
+    assert load(text, "a,b,c", text="gloss").stimuli.sources == ["cat", "dog", "bus"]
+    assert load(None, "cat,dog,bus\ndog,cat,bus").stimuli.sources == ["bus", "cat", "dog"]

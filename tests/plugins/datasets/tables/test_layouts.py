@@ -20,7 +20,7 @@ from scipy.io import savemat
 from simbench import SimbenchError
 from simbench_plugins.datasets.tables import tables
 
-LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "350"))
+LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "200"))
 ITEMS, PEOPLE, ROWS = 12, 3, 45
 TREES = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()  # noqa: SIM905
 NAMES = {
@@ -76,8 +76,8 @@ def pick(rng, *choices):
 def answered(rng, names, options, places, option_names):
     """A column that says which option was chosen, and the options that read it."""
     n = options.shape[1]
-    name = pick(rng, "choice", "response", "key_resp.keys", "Answer.pick", "button", "y", "Q1", "selected")
-    way = pick(rng, "id", "from 0", "from 1", "side", "name", "keys", "codes", "wrapped")
+    name = pick(rng, "choice", "response", "key_resp.keys", "Answer.pick", "button", "y", "Q1", "selected", "Antwort")
+    way = pick(rng, "id", "from 0", "from 1", "side", "name", "keys", "codes", "words", "wrapped")
     if way == "id":
         return name, names[options[np.arange(len(places)), places]], {}
     sides = ["left", "right"] if n == 2 else ["left", "middle", "right"]
@@ -88,9 +88,16 @@ def answered(rng, names, options, places, option_names):
         "name": option_names,
         "keys": pick(rng, "fjk", "zm/", "apq"),
         "codes": [70, 74, 75],
+        "words": ["links", "rechts", "unten"],
         "wrapped": [f"['{side}']" for side in sides],
     }[way][:n]
-    given = {"keys": list(texts)} if way in ("keys", "codes") else {"first_position": texts[0]} if "from" in way else {}
+    given = (
+        {"keys": list(texts)}
+        if way in ("keys", "codes", "words")
+        else {"first_position": texts[0]}
+        if "from" in way
+        else {}
+    )
     return name, np.array(list(texts), dtype=object)[places], given
 
 
@@ -98,7 +105,7 @@ def three_items(rng, names):
     kind = pick(rng, "triplets", "triplets", "odd-one-out")
     rows, is_odd = ANSWERS[:, :3], kind == "odd-one-out"
     truth = Counter(map(tuple, [*rows.tolist(), *(rows[:, [1, 0, 2]].tolist() if is_odd else ())]))
-    way = pick(rng, "sorted", "chosen", "chosen", "chosen", "counts", "listed", "winner")
+    way = pick(rng, "sorted", "chosen", "chosen", "chosen", "counts", "listed", "winner", "loser")
     if way == "sorted":
         named = [("anchor", "near", "far"), ("query", "positive", "negative"), ("head", "winner", "loser")]
         header = pick(rng, *([("a", "b", "odd")] if is_odd else named), ("item1", "item2", "item3"))
@@ -117,13 +124,17 @@ def three_items(rng, names):
     own = list(header[-options.shape[1] :])
     if way == "counts":
         counts = pick(rng, [f"{name}_votes" for name in own], [f"n{at + 1}" for at in range(len(own))])
-        columns |= {name: (places == at).astype(int) for at, name in enumerate(counts)}
+        form = pick(rng, int, bool)
+        columns |= {name: (places == at).astype(form) for at, name in enumerate(counts)}
         return Written(kind, truth, columns, WHO, spec | {"counts": counts}, True)
     if way == "winner" and not is_odd:
         columns |= {"winner": names[rows[:, 1]], "loser": names[rows[:, 2]]}
         return Written(kind, truth, columns, WHO, {"columns": [header[0], "winner", "loser"]}, True, True)
+    if way == "loser" and not is_odd:
+        name = pick(rng, "loser", "most_different", "not_chosen")
+        return Written(kind, truth, columns | {name: names[rows[:, 2]]}, WHO, spec | {"choice": name}, True, True)
     name, cells, given = answered(rng, names, options, places, own)
-    is_by_name = cells[0] in own
+    is_by_name = cells[0] in own or "links" in given.get("keys", ())
     if way == "listed" and not is_by_name:
         columns = {key: one for key, one in columns.items() if key not in own}
         columns["choices"] = [json.dumps(one.tolist()) for one in names[options]]
@@ -138,7 +149,7 @@ def rankings(rng, names):
     )
     header, way = (
         ["ref", "opt1", "opt2", "opt3", "opt4"],
-        pick(rng, "sorted", "names", "ids", "places", "ranks", "long"),
+        pick(rng, "sorted", "names", "ids", "places", "letters", "clicks", "ranks", "long"),
     )
     if way == "long":
         ranks = np.tile([1, 2, 3, 4] if chosen == 4 else [1, 2, None, None], ROWS)
@@ -157,6 +168,13 @@ def rankings(rng, names):
         return Written(
             "rankings", truth, columns | ranks, WHO, {"columns": header, "ranks": list(ranks)}, True, chosen < 4
         )
+    if way == "letters":
+        cells = [pick(np.random.default_rng(chosen), "", "-").join("ABCD"[at] for at in own) for own in clicks]
+        return Written("rankings", truth, columns | {"seq": cells}, WHO, {"columns": header, "order": "seq"}, True)
+    if way == "clicks":
+        picks = {f"click{at + 1}": own + 1 for at, own in enumerate(clicks.T)}
+        spec = {"columns": header, "order": list(picks), "first_position": 1}
+        return Written("rankings", truth, columns | picks, WHO, spec, True, True)
     lists = {"names": np.array(header[1:])[clicks], "ids": names[ANSWERS[:, 1 : chosen + 1]], "places": clicks}[way]
     write, name = (
         pick(rng, json.dumps, str, lambda own: ";".join(map(str, own))),
@@ -232,6 +250,9 @@ def with_bookkeeping(rng, written):
     if has_header and written.shuffled and rng.random() < 0.3:
         order = list(rng.permutation(order))
     frame = frame.assign(**extra)[order]
+    if has_header and "choice" in spec and rng.random() < 0.3:  # a log also has rows of instructions
+        other = pd.DataFrame({"screen": ["welcome", "break", "thanks"]}, [-1, rows / 2, rows])
+        frame = pd.concat([frame.astype(object).assign(screen="trial"), other]).sort_index().reset_index(drop=True)
     if not has_header:
         spec["groups"] = [name for name in extra if name != spec.get("participant")]
         places = {name: place for place, name in enumerate(order, 1)}

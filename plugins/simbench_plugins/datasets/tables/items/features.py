@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 
 import simbench
 from simbench import Block, SimbenchError, require_memory
@@ -17,10 +20,13 @@ Use = Literal["numbers", "categories", "tags", "labels", "unused"]
 # Columns that name or describe an item. As features they would let a learner recognise items instead of comparing them.
 NAMING = re.compile(
     r"(.*_)?(id|title|name|artist|album|composer|performer|author|file|filename|path|url|comments?|description)"
-    r"|label|text|sentence|song|track|index|idx|unnamed:_0(.\d)?|level_0|row|no\.?|nr\.?|#|number|uu?id|isbn|isrc"
+    r"|label|text|sentence|song|track|index|idx|unnamed:_0(.\d)?|level_0|row|no\.?|nr\.?|#|number|uu?id|isbn|isrc|id_?\d+"
     r"|(row|track|disc|item|song|clip|stim|stimulus|serial|catalog|catalogue|sample|trial)_?(id|no|nr|num|number|idx|index)"
 )
+COUNTING = {"order", "pos", "position", "serial", "code", "counter", "seq", "sequence", "no", "nr", "num", "number"}
 LEAST_COUNTED = 10
+VECTOR = re.compile(r"\[\s*+[-+\d.eE]++[\s,][-+\d.eE,\s]+\]|[-+\d.eE]+(; [-+\d.eE]+)+")
+VECTOR_NAMES = {"emb", "embedding", "embeddings", "vec", "vector", "features"}
 TAG_COLUMN = re.compile(r"(.*_)?(tags|keywords)")
 MEASURED = re.compile(r"[-+]?[\d.,]+ ?(bpm|db|k?hz|ms|sec|min|[kcm]?m|kg)|[-+]?[\d.,]+ [a-z%°]{1,3}")
 
@@ -41,6 +47,33 @@ def counts_rows(table: Table, column: int) -> bool:
     if [table.cell(row, column) for row in range(min(2, len(table)))] not in (["0", "1"], ["1", "2"]):
         return False
     return bool((np.diff(table.parse(column)[0]) == 1).all())
+
+
+def is_counter(table: Table, column: int) -> bool:
+    """Whether a column only numbers the items: in their order, or in any order under a name such as `serial`."""
+    named = words(table.names[column])
+    if COUNTING & {*named} and not re.search(r"[^\d]", table.cell(0, column)):
+        return bool((np.diff(np.sort(table.parse(column)[0])) == 1).all())
+    is_coordinate = (table.header and named and named[-1].isdigit()) or table.columns[column].type == "double"
+    return not is_coordinate and counts_rows(table, column)
+
+
+def with_vectors(table: Table) -> Table:
+    """Give each entry a column, where the cells of one are lists of equally many numbers."""
+    for column in reversed(range(len(table.columns)) if table.header else ()):
+        first, name = table.cell(0, column), table.names[column]
+        if not VECTOR.fullmatch(first) or not ("." in first or VECTOR_NAMES & {*words(name)}):
+            continue
+        with suppress(ValueError):
+            values = np.array(
+                [cell.strip("[]").replace(",", " ").replace(";", " ").split() for cell in table.text(column)],
+                dtype=float,
+            )
+            header, columns = list(table.header or ()), list(table.columns)
+            header[column : column + 1] = [f"{name}_{place}" for place in range(values.shape[1])]
+            columns[column : column + 1] = map(pa.array, values.T)
+            table = replace(table, header=header, columns=columns)
+    return table
 
 
 def suggested_use(table: Table, column: int, *, wanted: bool) -> Use:

@@ -44,8 +44,10 @@ def table_ids(table: Table, source: Source) -> tuple[Ids, list[int]]:
         and (given is not None or _is_id(table, 1) or "id" in table.names)
     ):
         columns = columns[1:]
-    if given is False or (given is None and ("ids" in source or _is_bare(table))):
+    if given is False or (given is None and "ids" in source):
         return row_ids(source, len(table), table.path), columns
+    if given is None and _is_bare(table):
+        return replace(row_ids(source, len(table), table.path), rivals=_rivals(table, 0, columns)), columns
     column = columns[0] if given is None else table.index(index_or_name(given))
     if given is None and "id" in table.names and not _is_id(table, column):
         column = table.index("id")

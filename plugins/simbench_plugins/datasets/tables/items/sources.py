@@ -15,10 +15,11 @@ from simbench_plugins.datasets.tables.items.features import (
     LEAST_COUNTED,
     Use,
     as_block,
-    counts_rows,
+    is_counter,
     is_naming,
     matching,
     suggested_use,
+    with_vectors,
 )
 from simbench_plugins.datasets.tables.items.identity import (
     ID_NAME,
@@ -87,6 +88,7 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
         table = table.headed()
     if not len(table):
         raise SimbenchError(f"{table.path}: there are no items below the header.")
+    table = with_vectors(table) if len(table.columns) < 100 else table
     ids, columns = table_ids(table, source)
     names = [table.names[column] for column in columns]
     if len(set(names)) < len(names):
@@ -102,7 +104,7 @@ def _from_table(name: str | None, source: Source, options: ItemOptions, table: T
     # A column that counts the rows is no measurement, unless the table has no other.
     numbers = [at for at, use in uses.items() if use == "numbers"]
     if len(table) >= LEAST_COUNTED:
-        counters = [at for at in numbers if names[at] not in wanted and counts_rows(table, columns[at])]
+        counters = [at for at in numbers if names[at] not in wanted and is_counter(table, columns[at])]
         uses |= dict.fromkeys(counters if len(counters) < len(numbers) else (), "labels")
     readings: dict[str, Use] = {
         key: uses.get(at) or ("labels" if said.get(at) == "labels" or is_naming(table, columns[at]) else "unused")

@@ -82,7 +82,8 @@ def _refuse_other_classes(sheet: Sheet, classes: Indices) -> None:
             f"participant = {sheet.labels([*own, *siblings])}. If only one counts, name it as in "
             f"columns = {sheet.labels([*sheet.shown, *own])}."
         )
-    if siblings and "class" not in layout.named and (own[0].is_steady or own[0].place < layout.shown[0]):
+    is_fine = 2 * own[0].distinct > len(own[0].sample)
+    if siblings and "class" not in layout.named and (own[0].is_steady or is_fine or own[0].place < layout.shown[0]):
         raise SimbenchError(
             f"{sheet.table.path}: both {sheet.label(own[0])} and {sheet.label(siblings[0])} could hold the classes. "
             "Name the item's and the class's column in `columns`."

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from simbench import Array, Constraints, Indices, SimbenchError, judgements, require_memory
+from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.ids import UNKNOWN
-from simbench_plugins.datasets.tables.rows.choices import named_places
-from simbench_plugins.datasets.tables.rows.shapes import entries
+from simbench_plugins.datasets.tables.rows.choices import clicks_in, named_places
 from simbench_plugins.datasets.tables.rows.sheet import DROP_ADVICE, Sheet
 from simbench_plugins.datasets.tables.rows.unanswered import refuse_unanswered
 
@@ -35,10 +35,10 @@ def _ranks(sheet: Sheet, options: Indices) -> Array:
     if layout.columns("ranks"):
         if len(layout.columns("ranks")) != last:
             raise SimbenchError(f"`ranks` must give {last} ranks, for {sheet.labels(sheet.shown[1:])}.")
-        given = np.column_stack([sheet.optional_numbers(column) for column in layout.columns("ranks")])
+        given, are_ranks = _lowest_first(sheet, layout.columns("ranks"))
         # Where ranks start from 1, a 0 that recurs in a row marks the options that were not picked.
         unpicked = (given < 0) | ((given == 0) & ((given == 0).sum(axis=1) > 1).any())
-        given = np.where(np.isnan(given) | unpicked, np.inf, given)
+        given = np.where(np.isnan(given) | (unpicked & are_ranks), np.inf, given)
         ranks = (given[:, None, :] < given[:, :, None]).sum(axis=2).astype(float)
     elif layout.is_answered:
         ranks = _by_clicks(sheet, options)
@@ -47,7 +47,26 @@ def _ranks(sheet: Sheet, options: Indices) -> Array:
     else:
         ranks = np.cumsum(options != UNKNOWN, axis=1) - 1.0
     chosen = sheet.numbers(*layout.columns("chosen"))[:, None] if layout.columns("chosen") else sheet.options.chosen
-    return np.minimum(ranks, last if chosen is None else chosen)  # type: ignore[arg-type]
+    if chosen is None:
+        return ranks
+    for flag in [column for column in sheet.further if column.is_named(words.IS_RANKED)]:
+        ranks = np.where((sheet.numbers(flag.place)[:, None] == 0) & (ranks < chosen), 0, ranks)
+    return np.minimum(ranks, chosen)
+
+
+def _lowest_first(sheet: Sheet, columns: list[int]) -> tuple[Array, bool]:
+    """The values that `ranks` names, lowest for the nearest; and whether they are ranks, not ratings or marks."""
+    given, higher = np.column_stack([sheet.optional_numbers(column) for column in columns]), sheet.options.higher
+    named = sheet.profiles[columns[0]].words
+    if higher is None and not named & {"rank", "ranks", "ranking"}:
+        if named & words.GRADED:
+            raise SimbenchError(
+                f"{sheet.table.path}: {sheet.labels(sheet.profiles_of(columns))} may hold ratings, and not ranks. Say "
+                'what a higher value means: set higher = "similar" or "different".'
+            )
+        if named & words.ANSWER and np.isin(given[~np.isnan(given)], (0, 1)).all():  # 1 marks those that were chosen
+            higher = "similar"
+    return -given if higher == "similar" else given, higher is None
 
 
 def _by_clicks(sheet: Sheet, options: Indices) -> Array:
@@ -57,7 +76,7 @@ def _by_clicks(sheet: Sheet, options: Indices) -> Array:
     parts = []
     for column in columns:
         texts = sheet.table.text(column.place)
-        lists = [_clicks(text, sheet, width) for text in texts.categories.tolist()]
+        lists = [clicks_in(text, sheet, width) for text in texts.categories.tolist()]
         longest = max(map(len, lists))
         require_memory(8.0 * len(texts) * longest * width, str(sheet.table.path), "Is one of its lists far too long?")
         padded = [[cells.setdefault(one, len(cells)) for one in own] + [-1] * (longest - len(own)) for own in lists]
@@ -76,14 +95,10 @@ def _by_clicks(sheet: Sheet, options: Indices) -> Array:
     is_plain = ~sheet.with_repeats(options)
     sheet.refuse(((ranks < width).sum(axis=1) < turn[:, -1] + 1) & is_plain, lambda row: "an option is picked twice.")
     sheet.refuse(((ranks < width) & (options == UNKNOWN)).any(axis=1), lambda row: "an empty option is picked.")
+    # The worst of a best and a worst comes after those that were not picked.
+    is_last = np.repeat([column.is_named(words.FAR) for column in columns], [part.shape[1] for part in parts])[click]
+    ranks[row[is_last], places[row, click][is_last]] = width + 1
     return ranks
-
-
-def _clicks(text: str, sheet: Sheet, width: int) -> list[str]:
-    if text.isdigit() and 1 < len(text) <= width < 10 and not sheet.ids.knows(text):  # as in 3142
-        return list(text)
-    names = {column.name for column in sheet.shown}
-    return entries(text, sheet.ids, spaced=text not in names)
 
 
 def _by_row(sheet: Sheet, anchors: Indices, items: Indices) -> Constraints:
@@ -94,7 +109,7 @@ def _by_row(sheet: Sheet, anchors: Indices, items: Indices) -> Constraints:
             f"{sheet.table.path}: a ranking needs several items after its anchor. If each row holds one item, name "
             "the column of its rank in `ranks`."
         )
-    given = sheet.optional_numbers(columns[0])
+    given = _lowest_first(sheet, columns)[0][:, 0]
     sheet.lacking(items == UNKNOWN, lambda row: f"the row names no item to rank. {DROP_ADVICE}")
     sheet.leave_out_catches(sheet.with_repeats(np.column_stack([anchors, items])), items < -1, items < -1)
     groups = sheet.groups

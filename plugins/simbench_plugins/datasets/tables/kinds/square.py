@@ -9,6 +9,8 @@ from simbench import Array, Indices, SimbenchError
 from simbench.tables import Table
 from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
 
+OTHER_FORMS = 'Give each person\'s matrix a file of its own. For a row per pair, set kind = "ratings".'
+
 
 @dataclass(frozen=True)
 class Square:
@@ -87,7 +89,7 @@ def _labelled(
         raise SimbenchError(f"{table.path}: the matrix has {len(rows)} ids, but {shape[0]} × {shape[1]} values.")
     for edge in (rows, columns):
         if len(set(edge)) < len(edge):
-            raise SimbenchError(f'{table.path}: the matrix names "{max(edge, key=edge.count)}" twice.')
+            raise SimbenchError(f'{table.path}: the matrix names "{max(edge, key=edge.count)}" twice. {OTHER_FORMS}')
     # A triangle without its diagonal lacks the first item on one edge. In the other edge's order it stays a triangle.
     first, second = (Ids(rows, ""), columns) if columns[0] in rows else (Ids(columns, ""), rows)
     names = Ids(first.names + [name for name in second if not first.knows(name)], "")

@@ -13,10 +13,9 @@ from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.arrays import as_table, is_numeric, picked, read_arrays
 from simbench_plugins.datasets.tables.ids import UNKNOWN, Ids
 from simbench_plugins.datasets.tables.kinds.square import Square, read_square
+from simbench_plugins.datasets.tables.words import ITEM_NAMES, PEOPLE
 
 VALUES = re.compile(r"rd?sm|rdm|sim|dist|matri", re.IGNORECASE)
-ITEM_NAMES = {"id", "ids", "item", "items", "stimuli", "stimulus", "stims", "labels", "conditions", "names", "files"}
-PEOPLE = {*words.PARTICIPANT, *(f"{word}s" for word in words.PARTICIPANT), "people", "subjs", "subs"}
 
 
 def from_arrays(file: Stored, variable: str | None, ids: Ids | None) -> list[Square]:
@@ -30,6 +29,13 @@ def from_arrays(file: Stored, variable: str | None, ids: Ids | None) -> list[Squ
     fitting = [key for key in fitting if VALUES.search(key.rpartition(".")[2])] or fitting
     if not fitting and len(numeric) == 1 and next(iter(numeric.values())).ndim == 2:
         return [read_square(as_table(path, *numeric.values()), ids)]
+    # Variables such as rdm_ana and stimuli_ana are one person's.
+    own = {key: [name for name in texts if _owner(name) == _owner(key) != ""] for key in fitting}
+    if fitting and all(len(names) == 1 for names in own.values()) and len({*map(_owner, fitting)}) == len(fitting):
+        each = {key: stack[0] for key in fitting if len(stack := stacks[key]) == 1}  # type: ignore[arg-type, index]
+        if len(each) == len(fitting) and all(texts[own[key][0]].shape == each[key].shape[:1] for key in each):
+            orders = [_texts(texts[own[key][0]]) for key in each]
+            return _squares(path, list(each.values()), orders, [*map(_owner, each)] if len(each) > 1 else None)
     if len(fitting) != 1:
         shapes = ", ".join(f"{key} {values.shape}" for key, values in numeric.items()) or "no numbers"
         size = f" for the {len(ids)} items of {ids.origin}" if ids else ""
@@ -45,9 +51,9 @@ def from_arrays(file: Stored, variable: str | None, ids: Ids | None) -> list[Squ
                 f'To pass it over, set sheet = "{fitting[0]}".'
             )
     key = _item_names(path, texts, len(stack), size, ids)
-    orders = [None] * len(stack) if key is None else [*map(_texts, np.broadcast_to(texts.pop(key), stack.shape[:2]))]
+    rows = [None] * len(stack) if key is None else [*map(_texts, np.broadcast_to(texts.pop(key), stack.shape[:2]))]
     people = [_texts(one) for one in texts.values() if one.shape == (len(stack),) and len(set(one)) == len(stack)]
-    return _squares(path, stack, orders, people[0] if people else None)
+    return _squares(path, stack, rows, people[0] if people else None)
 
 
 def from_condensed(table: Table, ids: Ids | None) -> list[Square] | None:
@@ -102,6 +108,11 @@ def as_stack(path: Path, values: Array, sizes: Collection[int] | None) -> Array 
     return None
 
 
+def _owner(key: str) -> str:
+    """What a variable's name says beside its content."""
+    return key.rpartition(".")[0] or key.partition("_")[2]
+
+
 def _size(pairs: int, sizes: Collection[int] | None) -> int:
     """The number of items that have so many pairs, or 0."""
     size = (1 + math.isqrt(1 + 8 * pairs)) // 2
@@ -133,6 +144,10 @@ def _item_names(path: Path, texts: dict[str, np.ndarray], people: int, size: int
         keys = sorted(keys, key=lambda key: -known[key])
         # As many people as items: unknown names in a struct are the people's.
         keys = [key for key in keys if known[key] or people != size or ITEM_NAMES & {*words.words(key)}]
+        keys = [key for key in keys if known[key] == known[keys[0]]]
+    orders = {tuple(_texts(texts[key].ravel()[:size])) for key in keys}
+    if len(orders) > len({frozenset(order) for order in orders}):
+        raise SimbenchError(f"{path}: {' and '.join(keys)} list the items in different orders. Keep the matrix's own.")
     return keys[0] if keys else None
 
 
@@ -140,7 +155,7 @@ def _texts(values: np.ndarray) -> list[str]:
     return [shown(value.decode(errors="replace") if isinstance(value, bytes) else value) for value in values.tolist()]
 
 
-def _squares(path: Path, stack: Array, orders: list, people: list[str] | None) -> list[Square]:
+def _squares(path: Path, stack: Array | list[Array], orders: list, people: list[str] | None) -> list[Square]:
     if not people or len(set(people)) != len(stack):
         people = [str(place) for place in range(1, len(stack) + 1)] if len(stack) > 1 else [""]
     return [

@@ -7,7 +7,7 @@ import numpy as np
 from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.rows.profile import Profile
 
-ITEM_WORDS = words.PLACES | words.OPTION | {*words.ANCHOR, *words.NEAR, *words.FAR, *words.ODD, *"ijkxy"}
+ITEM_WORDS = words.PLACES | words.OPTION | {*words.ANCHOR, *words.NEAR, *words.FAR, *words.ODD, *"ijkxyz"}
 ITEM_WORDS |= {"item", "stim", "stimulus", "img", "image", "picture", "sound", "word", "clip", "object"}
 # A list of word pairs may lie mostly outside the vocabulary, and a log holds more than trials.
 LEAST_KNOWN = 0.1
@@ -36,6 +36,18 @@ def item_columns(free: Sequence[Profile], wanted: int, *, every: bool = False) -
         found = narrowed if len(narrowed) >= max(wanted, 1) else found
     # A name such as `trial` or `participant` gives way only to cells that plainly are items.
     return [one for one in found if not one.is_bookkeeping or (one.ids and not one.is_numeric and one.known > 0.9)]
+
+
+def is_stranger(column: Profile, pool: Sequence[Profile]) -> bool:
+    """Whether a column of numbers among a ranking's items counts something else, such as participants."""
+    others = [other for other in pool if other is not column]
+    if len(others) < 2 or not column.is_numeric or not column.is_unlike_items(_most(others)):
+        return False
+    names = [other.name for other in others]
+    is_unrelated = words.in_series(names) and not words.in_series([*names, column.name])
+    cells = np.asarray(column.texts)
+    coinciding = np.any([cells == np.asarray(other.texts) for other in others], axis=0) & column.filled
+    return bool(is_unrelated or coinciding.sum() > 1)
 
 
 def tallies(free: Sequence[Profile], options: Sequence[Profile]) -> list[Profile]:

@@ -11,9 +11,10 @@ from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.ids import BLANKS, UNKNOWN
 from simbench_plugins.datasets.tables.options import toml
 from simbench_plugins.datasets.tables.rows.profile import Profile, plain
+from simbench_plugins.datasets.tables.rows.shapes import entries
 from simbench_plugins.datasets.tables.rows.sheet import DROP_ADVICE, Sheet
 
-TRUE, FALSE = {"1", "true", "yes", "y", "t"}, {"0", "-1", "false", "no", "n", "f"}
+TRUE, FALSE = {"1", "true", "yes", "y", "t", "correct"}, {"0", "-1", "false", "no", "n", "f", "incorrect", "wrong"}
 KEYBOARD = ("1234567890", "qwertyuiop", "asdfghjkl;", "zxcvbnm,./")
 KEY_NAME = re.compile(r".|\d{1,3}|key.|digit\d|num(pad)?_?\d|space|enter|return|[lr](shift|ctrl|alt)|(arrow)?(up|down)")
 BESIDE_A_SIDE = words.FILLER | words.OPTION | {"arrow", "button", "btn", "key", "side", "the", "choice", "resp", "box"}
@@ -29,7 +30,7 @@ def chosen_places(sheet: Sheet, options: Indices) -> Indices:
     sheet.lacking(empty, lambda row: f"{sheet.table.names[column.place]} is empty. {DROP_ADVICE}")
     places = named_places(sheet, column, cells, texts.codes[:, None], options)[:, 0]
     names = sheet.profiles_of(sheet.layout.options)
-    if sheet.layout.kind == "triplets" and column.is_named((*words.FAR, *words.ODD)):
+    if sheet.layout.kind == "triplets" and column.is_named((*words.FAR, *words.ODD, "different")):
         places = 1 - places
     _refuse_second_answer(sheet, column, names, places)
     return places
@@ -97,7 +98,7 @@ def _ways(sheet: Sheet, column: Profile, values: set[str]) -> dict[str, dict[str
         if len(way) != len(options):
             raise SimbenchError(f"`keys` must list {len(options)} different keys, for {sheet.labels(options)}.")
         return {"a key": way}
-    about = words.named_option(column.name, [option.name for option in options])
+    about = words.option_asked(column.name, [option.name for option in options])
     if values <= TRUE | FALSE and (about is not None or column.words & (words.VERDICT | words.TALLY)):
         if about is None or len(options) > 2:
             advice = keys_advice(sheet, column) if len(options) == 2 else "Give `counts` a column for each option."
@@ -145,12 +146,26 @@ def is_key(text: str) -> bool:
     return bool(KEY_NAME.fullmatch(text))
 
 
+def clicks_in(text: str, sheet: Sheet, width: int) -> list[str]:
+    """What a cell lists, also as in 3142, CADB or 3-1-4-2."""
+    if not sheet.ids.knows(text) and text not in {column.name for column in sheet.shown}:
+        letters = text.isalpha() and len(set(text)) == len(text) and {*text.lower()} <= {*"abcdefgh"[:width]}
+        if (text.isdigit() or letters) and 1 < len(text) <= width < 10:
+            return list(text)
+        if re.fullmatch(r"(\d\d?|[a-hA-H])([-_/](\d\d?|[a-hA-H]))+", text):
+            return re.split("[-_/]", text)
+        return entries(text, sheet.ids, spaced=True)
+    return entries(text, sheet.ids)
+
+
 def keys_advice(sheet: Sheet, column: Profile) -> str:
     """Say how to read a column of keys, with the likeliest order first and what each order means."""
     options = sheet.profiles_of(sheet.layout.options)
     keys = sorted(column.levels(len(options)), key=_across)
     if len(keys) == 2 and {*keys} <= TRUE | FALSE and (keys != ["0", "1"] or column.words & words.VERDICT):
         keys.sort(key=lambda key: key not in TRUE)
+    elif len(keys) == 3 and {len(set(key)) for key in keys} == {2} and len(set("".join(keys))) == 3:
+        keys.sort(key=sorted, reverse=True)  # "bc" is the pair that leaves out the first
     elif "right" in options[0].words:
         keys.reverse()
     keys += ["..."] * (len(options) - len(keys))
@@ -165,6 +180,20 @@ def _across(key: str) -> tuple[float, str]:
     letter = chr(int(key)).lower() if key.isdecimal() and 48 <= int(key) <= 122 else key.removeprefix("key")
     rows = [row.index(letter) + 0.3 * height for height, row in enumerate(KEYBOARD) if letter in [*row]]
     return (float(key) if re.fullmatch(r"-?\d", key) else rows[0] if rows else 0.0), key
+
+
+def refuse_chosen_pair(sheet: Sheet, column: Profile) -> None:
+    """Asked for the odd one out, people may have picked the two that belong together."""
+    options = sheet.profiles_of(sheet.layout.options)
+    if sheet.layout.kind != "odd-one-out" or not column.repeats(options):
+        return
+    for other in sheet.further:
+        is_partner = other is not column and words.in_series([column.name, other.name])
+        if is_partner and other.repeats(options) and not other.repeats([column]):
+            raise SimbenchError(
+                f"{sheet.table.path}: {sheet.labels([column, other])} seem to name the two items that belong together, "
+                "and `choice` must name the odd one. Add a column with the third item, and name that in `choice`."
+            )
 
 
 def _refuse_second_answer(sheet: Sheet, column: Profile, options: Sequence[Profile], places: Indices) -> None:
@@ -182,6 +211,7 @@ def _refuse_second_answer(sheet: Sheet, column: Profile, options: Sequence[Profi
         )
     if is_id and "choice" in sheet.layout.given and column.words & words.SIDES and not column.words & words.ANSWER:
         raise SimbenchError(f"{sheet.table.path}: {label} says where an item was shown, and not which was chosen.")
+    refuse_chosen_pair(sheet, column)
     for other in sheet.further if not is_id and not options[0].words & words.SIDES else ():
         if other.words & SWAPPED and other.distinct == 2:
             raise SimbenchError(

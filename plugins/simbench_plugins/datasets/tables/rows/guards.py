@@ -19,6 +19,9 @@ def refuse_doubtful_items(sheet: Sheet) -> None:
         _refuse_shifted(sheet)
         _refuse_further_items(sheet)
     _refuse_practice(sheet)
+    anchor = sheet.shown[0]
+    if sheet.layout.kind == "triplets" and "anchor" not in sheet.layout.given and anchor.is_named(words.ODD):
+        raise SimbenchError(f'{sheet.table.path}: {sheet.label(anchor)} is no anchor. Is kind = "odd-one-out" meant?')
 
 
 def _refuse_stray_cells(sheet: Sheet) -> None:
@@ -40,7 +43,7 @@ def _refuse_shifted(sheet: Sheet) -> None:
         return
     values = [] if "value" in settled else sheet.profiles_of(layout.columns("value"))
     usable = [one for one in [*spare, *values] if one.is_numeric == shown[-1].is_numeric and not one.has_fractions]
-    usable = [column for column in usable if column.known > 0.9 or not sheet.has_items]
+    usable = [column for column in usable if column.known > (0.9 if sheet.has_items else 0.5)]
     ordered = sorted([*shown, *usable], key=lambda column: column.place)
     most = float(np.median([column.distinct for column in ordered if not column.counts_up] or [0]))
     likely = [column for column in ordered if not column.is_unlike_items(int(most))][: len(shown)]
@@ -101,7 +104,8 @@ def _refuse_further_items(sheet: Sheet) -> None:
             "triplets": " Quadruplets, which compare one pair with another, are not supported. For an anchor with "
             'three options or more, set kind = "rankings".',
             "odd-one-out": " Quadruplets are not supported.",
-            "rankings": " If it belongs to the ranking, add it to `columns`.",
+            "rankings": " If it belongs to the ranking, add it to `columns`. If it is an option as shown, name the "
+            "answer's columns in `order`.",
         }.get(layout.kind, " Check `kind`.")
         raise SimbenchError(
             f"{sheet.table.path}: column {sheet.label(column)} names items too, beside {sheet.labels(shown)}.{what} "
@@ -120,9 +124,13 @@ def _refuse_practice(sheet: Sheet) -> None:
         marks = [cell for cell in cells if PRACTICE & {*words.words(cell)} - {"warm"} or plain(cell) == "warm-up"]
         if column.words & PRACTICE and column.words <= PRACTICE | {"is", "trial", "up"}:
             marks = [cell for cell in cells if plain(cell) in ("1", "true", "yes")]
+        if not marks and {*map(plain, cells)} & {"main", "experiment", "experimental"}:
+            marks = [cell for cell in cells if plain(cell) in ("training", "example", "demo")]
+        rejected = [cell for cell in cells if plain(cell) == "rejected" and "status" in column.words]
+        marks, what = (rejected, "rejected") if rejected else (marks, "practice")
         if marks and len(marks) < len(cells):
             raise SimbenchError(
-                f"{sheet.table.path}: column {sheet.label(column)} marks some rows as practice. To leave them out, "
+                f"{sheet.table.path}: column {sheet.label(column)} marks some rows as {what}. To leave them out, "
                 f"set unless = {{ {toml(str(sheet.rows.label(column.place)))} = {toml(marks)} }}. "
                 f"To keep them, set {sheet.grouping(column)}."
             )

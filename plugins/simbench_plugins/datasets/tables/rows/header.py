@@ -66,6 +66,14 @@ def _is_header(table: Table, options: JudgementOptions, ids: Ids | None) -> bool
     # A large vocabulary holds the words of any header, and a list of words may hold one such as "head".
     if any(fresh) or sum(word and once for word, once in zip(worded, alone, strict=True)) > 1:
         return table.starts_with_header()
+    if (
+        ids
+        and len(cells) > 2
+        and words.in_series(cells[:2])
+        and all(map(_has_two_words, cells[:2]))
+        and not known[:2].any()
+    ):
+        return all(alone[:2]) and not any(words.words(cell)[:1] == words.words(cells[0])[:1] for cell in held[0])
     if _above_numbers(table) and all(alone):
         return True
     if len(cells) > 2 and cells == [*map(str, range(len(cells)))] and options.header is None and len(below) > 20:
@@ -80,6 +88,10 @@ def _is_header(table: Table, options: JudgementOptions, ids: Ids | None) -> bool
     if ids is None and not known.any() and 2 * len(anywhere) > len(below) * len(cells):
         raise SimbenchError(f"{table.where(0)}: this row could be a judgement or a header. Set header = true or false.")
     return not known.any()
+
+
+def _has_two_words(cell: str) -> bool:
+    return len(words.words(cell)) == 2
 
 
 def _above_numbers(table: Table) -> bool:

@@ -29,6 +29,8 @@ from simbench_plugins.datasets.tables.ids import Ids
 from simbench_plugins.datasets.tables.options import Column, JudgementOptions, as_list, index_or_name, is_frame
 from simbench_plugins.datasets.tables.rows.header import with_header, without_header_rows
 
+COPY = re.compile(r"(?i) ?\(\d+\)$|[ _-]+(copy|backup|old)( \d+)?$|^copy of ")
+JOINED = re.compile(r"(?i)(.*[ _-])?(all|combined|merged|joined|full|master)([ _-].*)?")
 SAME = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -91,6 +93,7 @@ def load_rows(options: JudgementOptions, ids: Ids | None) -> Rows:
     if not len(table):
         raise SimbenchError(f"{table.path}: there are no judgements below the header ({', '.join(table.names[:9])}).")
     if table.files:
+        _refuse_copies(table)
         names = pa.array(file_names(table.files)).take(table.origins)
         added = table.with_columns([("source_file" if "file" in table.names else "file", names)])
         rows = replace(rows, table=added, file=len(table.columns))
@@ -104,7 +107,7 @@ def judgement_files(options: JudgementOptions) -> list[Stored]:
 def read_one(file: Stored, options: JudgementOptions) -> Table:
     """One file's cells, with no row taken as a header."""
     if file.suffix in ARRAYS:
-        return array_table(file, options.sheet)
+        return array_table(file, options.sheet, by_item=options.kind == "labels")
     return read_stored(file, Dialect(options.separator, options.decimal, options.sheet))
 
 
@@ -128,6 +131,23 @@ def _read(options: JudgementOptions, ids: Ids | None) -> Table:
     tables = [with_header(read_one(file, options), options, ids) for file in files]
     paths = [file.path for file in files]
     return stack(name, [replace(one, files=paths, origins=np.full(len(one), at)) for at, one in enumerate(tables)])
+
+
+def _refuse_copies(table: Table) -> None:
+    """A second download, or a file that joins the others, would count the same judgements twice."""
+    sizes, stems = np.bincount(table.origins, minlength=len(table.files)), [file.stem for file in table.files]
+    for place, file in enumerate(table.files):
+        original = COPY.sub("", file.stem)
+        if JOINED.fullmatch(file.stem) and len(sizes) > 2:
+            others = table.origins != place
+        elif original != file.stem and original in stems:
+            others = table.origins == stems.index(original)
+        else:
+            continue
+        cells = [np.asarray(table.text(column).codes) for column in range(len(table.columns))]
+        same = [np.array_equal(np.sort(own[others]), np.sort(own[table.origins == place])) for own in cells]
+        if sizes[place] and sum(same) >= max(len(same) - 2, 3):
+            raise SimbenchError(f"{file}: it repeats what other files hold. Move it away, or pick files by a pattern.")
 
 
 def _class_folders(root: Path, ids: Ids | None) -> Table | None:

@@ -19,6 +19,7 @@ from simbench_plugins.datasets.tables.rows.loading import Rows
 # Runs of neighbouring rows from all over the table: the runs show counters, and their spread shows all values.
 RUNS, RUN_LENGTH = 15, 200
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
+LABELLED = re.compile(r"(-?\d+) ?[-–=:(] ?[^\W\d].*")  # a scale's point, as in "7 - very similar"
 MOMENT = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}([ T_].*)?|\d\d?:\d\d(:\d\d)?.*")
 
 
@@ -38,7 +39,13 @@ class Profile:
     @cached_property
     def is_bookkeeping(self) -> bool:
         is_serial = "id" in self.words and len(self.cells) == len(self.sample) > 10 and self.words & words.ANSWER
-        return bool(is_serial or (self.name and words.is_bookkeeping(self.name))) or self.share(MOMENT) > 0.9
+        is_named = self.name and words.is_bookkeeping(self.name) and not self.is_verdict
+        return bool(is_serial or is_named) or self.share(MOMENT) > 0.9
+
+    @cached_property
+    def is_verdict(self) -> bool:
+        """Whether a column called `judge` holds a share of votes, and not who judged."""
+        return self.words == {"judge"} and self.is_numeric and np.nanmax(self.numbers) <= 1 and not self.is_steady
 
     def standing(self, names: Sequence[str], *, numbered: bool = False) -> int | None:
         return words.standing(self.name, names, numbered=numbered)
@@ -83,15 +90,18 @@ class Profile:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return self.share(NUMBER) > 0.9
+        plain = self.share(NUMBER)
+        return plain > 0.9 or (plain > 0 and plain + self.share(LABELLED) > 0.9)
 
     @cached_property
     def numbers(self) -> Array:
         """Its cells as numbers, roughly: enough to tell a counter from a share."""
         with suppress(ValueError):
-            return np.array(self.cells, dtype=float)[self.texts.codes]
+            if np.isfinite(values := np.array(self.cells, dtype=float)).all():
+                return values[self.texts.codes]
         texts = pd.Series(self.cells, dtype=object).str.replace(",", ".").str.rstrip("%")
-        return pd.to_numeric(texts, errors="coerce").to_numpy(dtype=float)[self.texts.codes]
+        values = pd.to_numeric(texts, errors="coerce").to_numpy(dtype=float)
+        return np.where(np.isinf(values), np.nan, values)[self.texts.codes]
 
     @cached_property
     def has_fractions(self) -> bool:

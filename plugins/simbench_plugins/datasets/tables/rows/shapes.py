@@ -79,7 +79,11 @@ def by_question(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple
     places = find_all("column", patterns, header) if picks else range(len(header))
     if len(places) < 3:
         return None
-    sources = [header] if ids is None or options.kind == "triplets" else [header, list(rows.notes)]
+    # A question's wording need not name the anchor first. Answers that are ids would show that, and positions not.
+    is_safe = options.kind != "triplets" or (
+        rows.notes and 2 * sum(c.known > 0.9 for c in profiles(rows, ids) if ids) > len(header)
+    )
+    sources = [header, list(rows.notes)] if ids and is_safe else [header]
     for texts in sources:
         found = {place: items_in(texts[place], ids, size) for place in places if place < len(texts)}
         found = {place: own for place, own in found.items() if NOT_ASKED.isdisjoint(own[1])}
@@ -193,6 +197,8 @@ def by_person(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple[R
         return _column_per_person(rows, [rows.index(column) for column in options.participant], options, columns)
     if options.columns is not None:
         return None
+    if (piles := _column_per_pile(rows, own, options, ids)) is not None:
+        return piles
     names, places = _items_across(rows, own, options, ids)
     if places:
         long, person = melted(rows, places, {"item": names}, "class", options)
@@ -209,6 +215,22 @@ def by_person(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple[R
 
 
 PERSON = re.compile(rf"(s|p|pp|vp|r|{'|'.join(words.PARTICIPANT)}|sorter)[ ._-]?\d+", re.IGNORECASE)
+
+
+def _column_per_pile(
+    rows: Rows, columns: Sequence[Profile], options: JudgementOptions, ids: Ids | None
+) -> tuple[Rows, JudgementOptions] | None:
+    """A row for each person, whose cells each list one pile's items."""
+    if sum(_lists_items(column, options) for column in columns) < 2 or ids is None:
+        return None
+    piles = [
+        column.place
+        for column in columns
+        if _lists_items(column, options) or (column.known > 0.9 and not column.is_numeric)
+    ]
+    long, person = melted(rows, piles, {"class": list(map(str, piles))}, "item", options)
+    given = replace(options, columns={"item": "item", "class": "class"}, participant=person)
+    return spread(long, given, ids), given
 
 
 def _items_across(

@@ -1,5 +1,6 @@
 """A table of judgements with its roles known: its cells as items, numbers and groupings."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,17 +9,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from simbench import Array, Indices, SimbenchError
 from simbench.tables import MARKUP, Table, folded, unwrapped
+from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.ids import BLANKS, UNKNOWN, Ids
 from simbench_plugins.datasets.tables.options import JudgementOptions, toml
 from simbench_plugins.datasets.tables.rows.layout import Layout
 from simbench_plugins.datasets.tables.rows.loading import Rows
-from simbench_plugins.datasets.tables.rows.profile import Profile, profiles
+from simbench_plugins.datasets.tables.rows.profile import LABELLED, Profile, profiles
 
 # A column with more distinct names than this was written by a program, such as time stamps.
 MOST_TYPED = 20_000
+CATCH = re.compile(r"(?i)catch([ _-]?trial)?|attention[ _-]?(check|trial)")
+YES = re.compile(r"(?i)1(\.0)?|true|yes")
 DROP_ADVICE = 'To leave such judgements out, set missing = "drop".'
 
 
@@ -43,6 +48,7 @@ class Sheet:
     @staticmethod
     def of_trials(rows: Rows, layout: Layout, options: JudgementOptions, ids: Ids | None) -> Sheet:
         """Without the rows of a log that show no item, such as instructions and fixation crosses."""
+        rows = _without_marked_catches(rows, layout, ids)
         texts = [rows.table.text(column) for column in layout.shown]
         blank = [_each(own, lambda cell: cell in BLANKS or ("<" in cell and _is_prose(cell))) for own in texts]
         is_short = np.any(blank[:3], axis=0) if layout.kind != "labels" else np.all(blank, axis=0)
@@ -165,13 +171,11 @@ class Sheet:
         return values
 
     def optional_numbers(self, column: int) -> Array:
-        """A column's numbers, also where a log wraps each in brackets; NaN where there is none."""
+        """A column's numbers, also in brackets, with a label, or as true and false; NaN where there is none."""
         table = self.table
-        if any(cell[:1] in ("[", "{") for cell in self.profiles[column].cells[:50]):
-            import pyarrow as pa
-
+        if any(_number_in(cell) != cell for cell in self.profiles[column].cells[:50]):
             texts = table.text(column)
-            cells = pa.array(map(unwrapped, texts.categories), pa.string()).take(texts.codes)
+            cells = pa.array(map(_number_in, texts.categories), pa.string()).take(texts.codes)
             table = replace(table, columns=[*table.columns[:column], cells, *table.columns[column + 1 :]])
         return table.numbers(column, missing=True)
 
@@ -218,14 +222,33 @@ class Sheet:
         return values if values is None or not self.left_out.any() else values[~self.left_out]
 
 
-def _each(texts: pd.Categorical, test: Callable[[str], bool]) -> np.ndarray:
-    passed = np.fromiter(map(test, texts.categories.tolist()), bool)
+def _each(texts: pd.Categorical, test: Callable[[str], object]) -> np.ndarray:
+    passed = np.fromiter(map(bool, map(test, texts.categories.tolist())), bool)
     return passed[texts.codes] if passed.any() else np.zeros(len(texts), dtype=bool)
+
+
+def _number_in(cell: str) -> str:
+    cell = unwrapped(cell) if cell[:1] in ("[", "{") else cell
+    return point[1] if (point := LABELLED.fullmatch(cell)) else {"true": "1", "false": "0"}.get(cell.lower(), cell)
 
 
 def _is_prose(cell: str) -> bool:
     """HTML that shows a sentence, and not one item."""
     return bool(MARKUP.search(cell)) and "src" not in cell and len(unwrapped(cell).split()) > 2
+
+
+def _without_marked_catches(rows: Rows, layout: Layout, ids: Ids | None) -> Rows:
+    """Those that show an item twice stay for now, as they have a right answer."""
+    marked, columns = np.zeros(len(rows.table), dtype=bool), profiles(rows, ids)
+    for column in [columns[place] for place in layout.further if place != rows.file]:
+        is_flag = bool(CATCH.fullmatch("_".join(words.words(column.name)).removeprefix("is_")))
+        if is_flag or (column.distinct <= 10 and not column.is_numeric and not (ids and column.known > 0.5)):
+            found = _each(rows.table.text(column.place), (YES if is_flag else CATCH).fullmatch)
+            marked |= found & (2 * found.sum() < len(found))
+    for first, second in combinations(map(rows.table.text, layout.shown), 2) if marked.any() else ():
+        is_item = _each(first, ids.knows if ids else bool)
+        marked &= ~(is_item & (np.asarray(first) == np.asarray(second)))
+    return rows.without(marked, "catch trials left out, which are marked as such")
 
 
 def _without_others(rows: Rows, others: np.ndarray, options: JudgementOptions) -> Rows:

@@ -9,9 +9,17 @@ from simbench.tables import folded
 from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.options import toml
 from simbench_plugins.datasets.tables.rows.candidates import tallies
-from simbench_plugins.datasets.tables.rows.choices import FALSE, TRUE, is_key, keys_advice, position_ways, side
+from simbench_plugins.datasets.tables.rows.choices import (
+    FALSE,
+    TRUE,
+    clicks_in,
+    is_key,
+    keys_advice,
+    position_ways,
+    refuse_chosen_pair,
+    side,
+)
 from simbench_plugins.datasets.tables.rows.profile import Profile, plain
-from simbench_plugins.datasets.tables.rows.shapes import entries
 from simbench_plugins.datasets.tables.rows.sheet import Sheet
 
 
@@ -24,13 +32,15 @@ def refuse_unanswered(sheet: Sheet) -> None:
     by_role = isinstance(sheet.options.columns, dict) and layout.item_roles[-1] in layout.given and not is_shown
     verdicts = words.NEAR + words.FAR + words.ODD
     is_settled = by_role or any(option.is_named(verdicts, numbered=True) for option in options[-2:])
-    suspects = [column for column in sheet.further if column.distinct and not column.is_bookkeeping]
+    suspects = [column for column in sheet.further if column.distinct and not column.is_named(words.IS_RANKED)]
+    suspects = [one for one in suspects if not one.is_bookkeeping or (not is_settled and _holds_sides(sheet, one))]
     suspects.sort(key=lambda column: (bool(column.words & words.VERDICT), not column.words & words.ANSWER))
     if is_settled:
         _refuse_contradiction(sheet, suspects, options)
         return
     _refuse_tallies(sheet, suspects, options)
     for column in suspects:
+        refuse_chosen_pair(sheet, column)
         if advice := _as_order(sheet, column, options) or _as_choice(sheet, column, options, is_shown):
             _refuse(sheet, [column], advice)
     if not layout.given & {*layout.item_roles} and (is_shown and (suspects or options[0].words & words.SIDES)):
@@ -77,6 +87,7 @@ def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile
         total = np.nansum([column.numbers for column in run], axis=0)
         small = all(not column.has_fractions and np.nanmax(column.numbers) < 1000 for column in run)
         alike = words.in_series([column.name for column in run]) or not run[0].name
+        small = small or bool(run[0].words & words.GRADED)
         if not any(column.is_steady for column in run) and (
             (small and alike) or total.max() - total.min() < 0.03 * total.max()
         ):
@@ -86,6 +97,8 @@ def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile
     if sheet.layout.kind == "rankings":
         given = sheet.labels(found)
         advice = f"If each holds its option's rank, set ranks = {given}. If they hold the clicks, set order = {given}."
+        if found[0].words & words.GRADED:
+            advice = f'If each rates its option, set ranks = {given}, and higher = "similar" or "different".'
     elif any(column.words & {"dist", "distance", "rank", "dissimilarity"} for column in found):
         return
     else:
@@ -101,7 +114,7 @@ def _as_order(sheet: Sheet, column: Profile, options: list[Profile]) -> str:
     if column.repeats(options):
         later = [other for other in sheet.further if other.place >= column.place and other.repeats(options)]
         return f"If it is, set order = {sheet.labels(later) if len(later) > 1 else label}."
-    lists = [entries(text, None, spaced=True) for text in list(column.frequencies)[:100]]
+    lists = [clicks_in(text, sheet, len(options)) for text in list(column.frequencies)[:100]]
     if column.is_numeric and not column.has_fractions:  # as in 3142
         lists = [list(text) for text in column.frequencies if len(set(text)) == len(text) > 1]
         lists = lists if len(lists) == column.distinct else []
@@ -125,7 +138,7 @@ def _as_choice(sheet: Sheet, column: Profile, options: list[Profile], is_shown: 
     if column.repeats(options):
         expected = options[-1 if sheet.layout.kind == "odd-one-out" else 0]
         return "" if column.repeats([expected]) and not is_shown else f"If it is, set choice = {label}."
-    about = words.named_option(column.name, [option.name for option in options])
+    about = words.option_asked(column.name, [option.name for option in options])
     is_share = column.has_fractions and np.nanmin(column.numbers) >= 0 and np.nanmax(column.numbers) <= 1
     if len(options) == 2 and (is_share or (column.is_numeric and column.words & words.TALLY - {"n", "count"})):
         if about is None and not is_share and not column.has_fractions and not is_shown:
@@ -133,7 +146,12 @@ def _as_choice(sheet: Sheet, column: Profile, options: list[Profile], is_shown: 
         first, second = options if about != 1 else options[::-1]
         turned = f" If it is that for {sheet.label(second)}, swap those two in `columns` as well." * (about is None)
         return f"If it is the share of votes for {sheet.label(first)}, set counts = [{label}].{turned}"
-    is_named = bool(column.words & (words.ANSWER | words.VERDICT)) or (about is not None and column.distinct <= 3)
+    if column.is_numeric and column.words & words.GRADED - {"score"} and column.distinct > len(options):
+        return "If its values lean towards one option, add a column with that option, and name it in `choice`."
+    is_named = bool(column.words & words.ANSWER or (column.words & words.VERDICT and column.distinct > 1))
+    is_named = is_named or column.is_named(words.NEAR + words.FAR) or (about is not None and column.distinct <= 3)
+    # Whatever the language, an answer has a value for each option, and changes from row to row.
+    is_shown = is_shown or (bool(column.name) and len(values) == len(options) and _alternates(column))
     places = position_ways(sheet, options).values()
     is_position = bool(values) and any(all(value in way or side(value) in way for value in values) for way in places)
     looks = is_position or (values and all(is_key(value) or value in TRUE | FALSE for value in values))
@@ -147,6 +165,20 @@ def _as_choice(sheet: Sheet, column: Profile, options: list[Profile], is_shown: 
     if values and not (is_position and not {*values} <= TRUE | FALSE) and not (about is not None and looks):
         return keys_advice(sheet, column)
     return f"If it is, set choice = {label}."
+
+
+def _alternates(column: Profile) -> bool:
+    """Whether its values change often, and not by a rule such as taking turns."""
+    codes = column.texts.codes
+    in_turn = any((codes[step:] == codes[:-step]).all() for step in (2, 3, 4, 6))
+    return len(codes) > 10 and not column.is_steady and not in_turn
+
+
+def _holds_sides(sheet: Sheet, column: Profile) -> bool:
+    """Whether a column named like bookkeeping has the cells of an answer all the same."""
+    values = set(column.levels(3))
+    is_answer = {side(value) for value in values} <= words.SIDES | {"middle"} or "correct" in values
+    return len(values) > 1 and is_answer and _alternates(column) and not _follows_participant(sheet, column)
 
 
 def _follows_participant(sheet: Sheet, column: Profile) -> bool:
