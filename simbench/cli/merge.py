@@ -9,7 +9,7 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     Parameters
     ----------
     cubes
-        Two or more cube.nc files, or their folders, or suites' folders. The first gives the title and the leading metric.
+        Two or more cubes, their folders, or suites' folders. The first gives the title and the leading metric.
     out
         A file that ends in .nc, or a folder for cube.nc and report.html.
     """

@@ -64,7 +64,8 @@ def test_the_folds_are_pinned_and_the_ranked_ones_repeat_no_question(name, plan_
 def test_each_timbre_study_is_a_fold_with_none_of_its_sounds_in_training(plan_of):
     plan = plan_of("timbre", dataset={"use": "timbre", "studies": "all"})
     ids, sounds = np.array(plan.dataset.ids), np.array(plan.dataset.stimuli.hashes)
-    assert len(folds := plan.samplings[0].folds) == 21
+    folds = plan.samplings[0].folds
+    assert len(folds) == 21
     for fold in folds:
         train, test = (plan.constraints.ratings.items(rows) for rows in (fold.train, fold.test))
         assert {name.split("/")[0] for name in ids[test]} == {fold.name}
