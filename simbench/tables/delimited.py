@@ -78,7 +78,7 @@ def split(path: Path, text: str, separator: str, width: int, first: int) -> tupl
         with suppress(pa.ArrowInvalid):
             table = arrow.read_csv(
                 pa.BufferReader(data),
-                arrow.ReadOptions(column_names=names, block_size=1 << 22),
+                arrow.ReadOptions(column_names=names, block_size=1 << 22, use_threads=len(data) > 1 << 22),
                 arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )

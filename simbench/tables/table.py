@@ -88,7 +88,7 @@ class Table:
             codes = encoded.indices.to_numpy()
             merged = codes if len(texts.dictionary) == len(texts) else texts.indices.to_numpy()[codes]
             distinct = pd.Index(texts.dictionary.to_numpy(zero_copy_only=False), dtype=object)
-            self._texts[index] = pd.Categorical.from_codes(merged, distinct, validate=False)
+            self._texts[index] = pd.Categorical.from_codes(merged, dtype=pd.CategoricalDtype(distinct), validate=False)
         return self._texts[index].copy()
 
     @cached_property

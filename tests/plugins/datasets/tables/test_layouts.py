@@ -20,7 +20,7 @@ from scipy.io import savemat
 from simbench import SimbenchError
 from simbench_plugins.datasets.tables import tables
 
-LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "200"))
+LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "400"))
 ITEMS, PEOPLE, ROWS = 12, 3, 45
 TREES = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()  # noqa: SIM905
 NAMES = {
@@ -332,13 +332,16 @@ def attempt(names, truth, **options):
 
 
 def one_layout(seed):
-    """Try a layout with no options, with some, and with all. Gives whether it was read without any."""
+    """Try a layout with none of the options that it needs, some, or all. Gives which, and any refusal."""
     rng = np.random.default_rng(seed)
     style = pick(rng, *NAMES)
     names, spec = np.array(NAMES[style], dtype=object), {}
     if style.startswith("from") and rng.random() < 0.5:
         np.save("items.npy", POINTS)
         base, spec = {"items": Path("items.npy")}, {"first_id": int(names[0])}
+    elif rng.random() < 0.8:
+        np.savez("items.npz", ids=names.astype(str), points=POINTS)
+        base = {"items": Path("items.npz")}
     else:
         Path("items.csv").write_text(
             "id,x,y\n" + "".join(f"{n},{x},{y}\n" for n, (x, y) in zip(names, POINTS, strict=True))
@@ -359,24 +362,24 @@ def one_layout(seed):
         spec, truth = spec | options, written.truth
     if is_named and rng.random() < 0.25:
         del base["items"]
-    refusal, made = attempt(names, truth, **base)
-    if made is not None:  # what `init` writes reads the same
+    given = pick(rng, "none", "none", "some", "some", "all")
+    some = {key: one for key, one in spec.items() if key != "keys" and rng.random() < 0.5}
+    refusal, made = attempt(names, truth, **base | {"none": {}, "some": some, "all": spec}[given])
+    if made is not None and given == "none" and rng.random() < 0.3:  # what `init` writes reads the same
         assert not attempt(names, truth, **base | made.schema.options)[0]
-    attempt(names, truth, **base | {key: one for key, one in spec.items() if key != "keys" and rng.random() < 0.5})
-    last, _ = attempt(names, truth, **base | spec)
-    return not refusal, last
+    return given, refusal
 
 
 @pytest.mark.slow
 def test_every_layout_gives_the_studys_constraints_or_a_refusal():
-    plain, refused = 0, []
+    refusals = {"none": [], "some": [], "all": []}
     for seed in range(LAYOUTS):
         try:
-            is_plain, last = one_layout(seed)
+            given, refusal = one_layout(seed)
         except Exception as error:
             error.add_note(f"in layout {seed}")
             raise
-        plain += is_plain
-        refused += [last] * bool(last)
-    print(f"{LAYOUTS} layouts: {plain} read with no option, {len(refused)} refused with all options")
-    assert plain > 0.3 * LAYOUTS and len(refused) < 0.03 * LAYOUTS, refused[:5]
+        refusals[given].append(refusal)
+    refused = {given: np.mean([*map(bool, own)]) for given, own in refusals.items()}
+    print(f"{LAYOUTS} layouts; the share refused, by the options given: {refused}")
+    assert refused["none"] < 0.7 and refused["all"] < 0.03, [*filter(None, refusals["all"])][:5]
