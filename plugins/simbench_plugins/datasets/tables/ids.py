@@ -22,6 +22,7 @@ SEVERAL_FILES = re.compile(r"([;|>]|\.\w{2,4}[ ,]|/.*,).*/")  # a list of paths 
 WHOLE_FLOAT = re.compile(r"-?\d{1,15}\.0+|-?\d\.\d+e\+0?\d")
 # What programs write where nothing was shown or answered.
 BLANKS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "undefined", "[]"})
+BLANKS |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
 
 
 @dataclass(frozen=True)

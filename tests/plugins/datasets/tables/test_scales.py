@@ -83,6 +83,7 @@ def test_two_orders_of_names_beside_one_matrix_are_refused():
 def test_a_sorting_may_have_a_column_for_each_person_item_or_pile():
     expected = truth(PILES[:, :, None] != PILES[:, None, :])
     assert load({"item": NAMES, "P1": PILES[0], "P2": PILES[1]}, "labels") == expected
+    assert load({"P2": PILES[1], "P1": PILES[0], "item": NAMES}, "labels") == expected
     assert load(dict(zip(NAMES[ORDER], PILES.T[ORDER], strict=True)), "labels") == expected
     assert load(saved(piles=PILES[:, ORDER], names=NAMES[ORDER]), "labels") == expected
     piles = {f"group{pile}": [";".join(NAMES[own == pile]) for own in PILES] for pile in (1, 2, 3)}

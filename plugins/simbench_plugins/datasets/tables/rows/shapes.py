@@ -208,7 +208,7 @@ def by_person(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple[R
         named = replace(rows, table=table.with_columns([("item", pa.array(ids.names))]))
         given = replace(options, columns={"item": "item"})
         return _column_per_person(named, [column.place for column in own], given, profiles(named, ids))
-    people = [column for column in own[1:] if PERSON.fullmatch(column.name.strip())]
+    people = [column for column in own if PERSON.fullmatch(column.name.strip())]
     if len(people) > 1 and not any(column.is_named(words.CLASS) for column in own) and options.participant is None:
         return _column_per_person(rows, [column.place for column in people], options, columns)
     return None
