@@ -17,4 +17,5 @@ def new_plugin(name: str, /, *, out: Path | None = None) -> None:
 
     folder = write_package(name, out)
     print(f"Wrote {folder}. Next:\n  pip install -e {folder.absolute()}\n  simbench {folder / 'example.toml'}")
-    print(f"Then see where it stands on the public benchmark:\n  simbench public --algorithm {name}")
+    print("Then see where it stands on the public benchmark:")
+    print(f"  simbench public --algorithm {name.removeprefix('simbench-')}")

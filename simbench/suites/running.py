@@ -33,15 +33,19 @@ class StudyJob(NamedTuple):
 
 @dataclass
 class Works:
-    """The studies' work, for workers that serve them all. Only one study at a time keeps what its cells share."""
+    """The studies' work, for workers that serve them all. Only one study at a time keeps what its cells share.
+
+    clashing: the studies bring different modules of one name, so a worker must forget those of the study before.
+    """
 
     works: Mapping[str, Work]
+    clashing: bool
     _current: dict[str, Work] = field(default_factory=dict)
 
     def run(self, job: StudyJob, *watch: Any) -> Cell:
         if job.study not in self._current:
-            if self._current:
-                local_files.forget()  # two studies may each have a module of one name beside their plugins
+            if self.clashing:
+                local_files.forget()
             self._current = {job.study: copy.copy(self.works[job.study])}
         return self._current[job.study].run(job.job, *watch)
 
@@ -132,8 +136,10 @@ class SuiteRun:
         jobs: Any = [
             ((name, key), StudyJob(name, job)) for name in works for key, job in self._ledgers[name].pending.items()
         ]
+        modules = [Path(file).name for file in code.files if file.endswith(".py")]
         if jobs:
-            with closing(dispatch(Works(works), code, jobs, self.executor, self.jobs)) as cells:
+            work = Works(works, clashing=len(works) > 1 and len(set(modules)) < len(modules))
+            with closing(dispatch(work, code, jobs, self.executor, self.jobs)) as cells:
                 for place, cell in cells:
                     self._enter(*place, cell=cell)
 
