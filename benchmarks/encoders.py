@@ -20,9 +20,12 @@ from scipy.stats import spearmanr
 import simbench
 from benchmarks.timing import duration, header, row
 from simbench import Stimuli
+from simbench.analysis.results import Results
+from simbench.analysis.standing import summary
 
 DINO, MINILM = "facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"
-WAV2VEC = "facebook/wav2vec2-base-960h"
+WAV2VEC, WHISPER = "facebook/wav2vec2-base-960h", "openai/whisper-tiny"
+TIMBRES = ("Grey1977", "McAdams1995", "Patil2012_A3")
 WORD_SETS = {"SimLex-999": "EN-SIMLEX-999.txt", "MEN": "EN-MEN-TR-3k.txt", "WordSim-353": "EN-WS-353-ALL.txt"}
 
 
@@ -62,6 +65,27 @@ def agreement() -> None:
         row(name, MINILM, f"ρ = {spearmanr(-between[pairs[:, 0], pairs[:, 1]], ratings).statistic:.3f}")
 
 
+def layers() -> None:
+    """Each layer of two speech models by cosine distance on three timbre studies."""
+    encoders = {
+        name: {"use": "pretrained", "model": model, "layers": "all"}
+        for name, model in {"wav2vec": WAV2VEC, "whisper": WHISPER}.items()
+    }
+    features = {"layer": {"per_block": True, "transforms": ["unit_length"]}}
+    columns = []
+    for study in TIMBRES:
+        files = {"items": data("timbre", study), "judgements": data("timbre", f"{study}_dissimilarity_matrix.txt")}
+        dataset = {"use": "tables", "kind": "matrix", "higher": "different"} | {k: str(v) for k, v in files.items()}
+        spec = {"dataset": dataset, "encoders": encoders, "features": features}
+        with tempfile.TemporaryDirectory() as out:
+            cube = simbench.run(spec | {"samplings": {"whole": {}}, "algorithms": {"euclidean": {}}}, out, jobs=0)
+            table = summary(Results(cube), "spearman", {})
+        columns.append([f"{each.mean:.2f} [{each.low:.2f}, {each.high:.2f}]" for each in table.itertuples()])
+    header("layer", *TIMBRES)
+    for cells in zip(cube["features"].values, *columns, strict=True):
+        row(*cells)
+
+
 def speed() -> None:
     """Models are loaded beforehand. Ours reads, hashes, preprocesses, pools and writes its cache on the clock."""
     import soundfile
@@ -79,13 +103,13 @@ def speed() -> None:
     tokenizer = transformers.AutoTokenizer.from_pretrained(MINILM)
     extractor = transformers.AutoFeatureExtractor.from_pretrained(WAV2VEC)
     header("stimuli", "model", "simbench", "one at a time", "speed-up", "bare forward passes", "overhead")
-    pictures = Stimuli("pictures", sorted(data("materials", "images").iterdir())[:48])
+    pictures = Stimuli("pictures", sorted(data("materials", "images").iterdir())[:32])
     race(pictures, DINO, lambda path: processor(Image.open(path).convert("RGB"), return_tensors="pt"))
     race(Stimuli("texts", rated_words("MEN")[0]), MINILM, lambda text: tokenizer(text, return_tensors="pt"))
     race(Stimuli.from_folder(data("timbre", "Lakatos2000_Harm"))[1], WAV2VEC, hear)
 
 
-def race(stimuli: Stimuli, name: str, prepare: Callable[[Any], Any], rounds: int = 3) -> None:
+def race(stimuli: Stimuli, name: str, prepare: Callable[[Any], Any], rounds: int = 2) -> None:
     """The bare passes are the time that the model's forward takes within ours, so on the same batches."""
     import torch
     import transformers
@@ -125,4 +149,5 @@ def race(stimuli: Stimuli, name: str, prepare: Callable[[Any], Any], rounds: int
 
 def main() -> None:
     agreement()
+    layers()
     speed()

@@ -93,7 +93,8 @@ def mlr_on_timbre(real_data, study, features, seed=0):
     files = {"items": str(sounds), "judgements": f"{sounds}_dissimilarity_matrix.txt"}
     dataset = {"use": "tables", "kind": "matrix", "higher": "different", **files}
     spec = {"seed": seed, "dataset": dataset, "features": {"chosen": features}, "algorithms": {"mlr": {}}}
-    return float(simbench.run(spec, jobs=0).accuracy.sel(split="test").mean(skipna=False))
+    cube = simbench.run(spec | {"samplings": {"pairs": {"use": "groups", "folds": 3}}}, jobs=0)
+    return float(cube.accuracy.sel(split="test").mean(skipna=False))
 
 
 @pytest.mark.parametrize("study", STUDIES)
