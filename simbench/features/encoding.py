@@ -121,11 +121,20 @@ def _complaint(encoder: Encoder, faults: Sequence[tuple[Any, str, str]]) -> str:
 
 @contextmanager
 def _progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, and one line in a log."""
-    from rich.markup import escape
+    """One line, and on a terminal a bar. That waits for the first chunk, before which a model may be downloading."""
+    from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 
-    with progress_bar() as progress:
-        if total > 1 and progress.disable:
-            print(harmless(title), file=sys.stderr, flush=True)
-        task = progress.add_task(escape(harmless(title)), total=total)
-        yield lambda count: progress.advance(task, count)
+    if total > 1:
+        print(harmless(title), file=sys.stderr, flush=True)
+    bar = progress_bar(BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    task = bar.add_task("", total=total)
+
+    def advance(count: int) -> None:
+        bar.advance(task, count)
+        bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -4,7 +4,6 @@ import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -42,10 +41,11 @@ def audio(stimuli: Stimuli) -> dict[str, Block | Frames]:
     from threadpoolctl import threadpool_info, threadpool_limits
 
     for part in ("core.audio", "core.spectrum", "feature.spectral", "feature.rhythm", "onset"):
-        simbench.import_extra(f"librosa.{part}", "audio")  # else several threads would import them at once
+        simbench.import_extra(f"librosa.{part}", "audio")
+    analyse(np.ones(WINDOW, dtype=np.float32), RATE)  # else several threads would compile librosa's functions at once
     allowed = max((library["num_threads"] for library in threadpool_info()), default=os.cpu_count())
     with threadpool_limits(1), ThreadPoolExecutor(allowed) as pool:
-        analyses = list(pool.map(analyse, stimuli.sources))
+        analyses = list(pool.map(lambda path: analyse(*read_sound(path)), stimuli.sources))
     whole = {name: Block(np.array([analysis[name] for analysis in analyses]), [name]) for name in WHOLE}
     keys = whole["key"].values.ravel().astype(int)
     frames = {
@@ -55,11 +55,10 @@ def audio(stimuli: Stimuli) -> dict[str, Block | Frames]:
     return {**frames, **whole}
 
 
-def analyse(path: Any) -> dict[str, Array]:
+def analyse(recorded: Array, rate: int) -> dict[str, Array]:
     """The arrays named in `FRAMES` (frames × columns) and the numbers named in `WHOLE`."""
     import librosa
 
-    recorded, rate = read_sound(path)
     samples = librosa.resample(recorded, orig_sr=rate, target_sr=RATE)
     padded = librosa.util.fix_length(samples, size=max(len(samples), WINDOW))
     power = np.abs(librosa.stft(padded, n_fft=WINDOW)) ** 2

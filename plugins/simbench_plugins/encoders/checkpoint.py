@@ -1,7 +1,7 @@
 """A model's files, from the hub or a folder. Nothing here imports PyTorch or transformers."""
 
 import json
-from contextlib import nullcontext
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -29,20 +29,29 @@ def fetch(model: str | Path, revision: str | None) -> Path:
     """The folder that holds the whole model, once it is certain that loading it runs no code."""
     if isinstance(model, str):
         hub = simbench.import_extra("huggingface_hub", "encoders")
-        from huggingface_hub.utils import disable_progress_bars
-
         is_here = isinstance(hub.try_to_load_from_cache(model, "model.safetensors", revision=revision), str)
         try:
-            with disable_progress_bars() if is_here else nullcontext():
-                folder = hub.snapshot_download(
-                    model, revision=revision, allow_patterns=WANTED, ignore_patterns=UNWANTED
-                )
+            folder = hub.snapshot_download(
+                model, revision=revision, allow_patterns=WANTED, ignore_patterns=UNWANTED, tqdm_class=_bar(not is_here)
+            )
         except Exception as error:
             raise SimbenchError(_unavailable(model, error)) from error
     else:
         folder = model
     _require_plain_data(Path(folder), str(model))
     return Path(folder)
+
+
+def _bar(shown: bool) -> type:
+    """The hub's progress bar, on a terminal and not in a log. A command hides its terminal from other libraries."""
+    from huggingface_hub.utils import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            own = {"file": sys.__stderr__, "leave": False, "disable": None if shown else True}
+            super().__init__(*arguments, **options | own)
+
+    return Bar
 
 
 def _unavailable(name: str, error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Any transformers model as an encoder."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -67,6 +68,8 @@ def pretrained(
     """
     if frames and pooling:
         raise SimbenchError("frames are not pooled. Keep `frames` or `pooling`.")
+    # Read when PyTorch loads. Its threads would spin while they wait, which beside other work takes most of the time.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     for module in ("torch", "transformers"):
         simbench.import_extra(module, "encoders")
     from simbench_plugins.encoders.network import load
