@@ -1,6 +1,7 @@
 """What a run found out about its models: what matters to them, what they miss, and where they put the items."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,10 @@ from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 
-WHY_NONE = "A run keeps that for models without a failed fold, unless `explain = false` or it was made before 0.2.0."
+WHY_NONE = (
+    "A run explains its models that have no failed fold, and of more than 12 only the best 3 under each sampling, "
+    "unless its spec has `explain = false`."
+)
 
 
 def explained(results: Results, variable: str, sampling: str, metric: str | None = None) -> list[str]:
@@ -46,8 +50,9 @@ def _chosen(results: Results, what: str, offered: list[str], algorithm: str | No
 def _insights(results: Results, what: str, variable: str, algorithm: str | None, sampling: str | None) -> xr.Dataset:
     sampling = results.sampling(sampling)
     offered = explained(results, variable, sampling)
-    if algorithm is not None and algorithm not in offered and (why := fault(results, algorithm, sampling)):
-        raise SimbenchError(f'"{algorithm}" has no {what}, because working that out failed: {why}')
+    meant = algorithm or (offered or [standing(results, sampling).best])[0]
+    if meant and meant not in offered and (why := fault(results, meant, sampling)):
+        raise SimbenchError(f'"{meant}" has no {what}, because working that out failed: {why}')
     algorithm = _chosen(results, what, offered, algorithm)
     assert results.details.insights is not None
     return results.details.insights.sel(algorithm=algorithm, sampling=sampling)
@@ -152,3 +157,29 @@ def item_names(results: Results, items: Indices) -> list[str]:
         (names[item] if counts[names[item]] == 1 else f"{names[item]} ({ids[item]})") if names[item] else ids[item]
         for item in items.tolist()
     ]
+
+
+def joined(
+    parts: list[Results], labels: list[dict[str, str]], samplings: list[str], scores: list[str]
+) -> dict[str, Any]:
+    """The groups of a merged cube that explain its models: it takes these algorithms of each part under these labels.
+
+    An importance stays in the score that led its own run, so it is kept only if the merged cube has that score.
+    """
+    groups, maps = [], {}
+    for part, own in zip(parts, labels, strict=True):
+        found = part.details.maps
+        maps |= {own[old]: found[old] for old in own if old in found and found[old].attrs["sampling"] in samplings}
+        if own and part.details.insights is not None:
+            group = part.details.insights.sel(algorithm=list(own), sampling=samplings)
+            if group["score"].values[0] not in scores:
+                group = group.drop_dims("feature", errors="ignore")
+            groups.append(group.assign_coords(algorithm=np.array(list(own.values()), dtype=object)))
+    if not groups:
+        return {"insights": None, "maps": maps}
+    every = np.array([new for own in labels for new in own.values()], dtype=object)
+    insights = xr.concat(groups, "algorithm", data_vars="all", coords="minimal", compat="override", join="outer")
+    insights = insights.reindex(algorithm=every, fill_value={"fault": "", "score": ""})
+    named = next(part.details.constraints for part in parts if part.details.insights is not None)
+    constraints = parts[0].details.constraints.assign({"label": named["label"]} if "label" in named else {})
+    return {"insights": insights, "maps": maps, "constraints": constraints}

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from simbench.analysis import insights
 from simbench.analysis.results import Results
 from simbench.base.errors import SimbenchError
 from simbench.base.formats import FORMAT_VERSION
@@ -99,7 +100,7 @@ def _details(parts: list[Results], labels: list[dict[str, str]], cube: xr.Datase
     """Outcomes and models are those of a cube's largest size, so they are kept only if that is shared."""
     first = min(parts, key=lambda part: bool(part.lacks)).details
     if not shared.has_largest or any(part.lacks for part in parts):
-        return replace(first, outcomes={}, models={})
+        return replace(first, outcomes={}, models={}, insights=None, maps={})
     outcomes = {
         key: _joined([part.details.outcomes[key] for part in parts], labels)
         for key in first.outcomes
@@ -111,7 +112,8 @@ def _details(parts: list[Results], labels: list[dict[str, str]], cube: xr.Datase
             model = part.details.models[old]
             places = model.indexes["sampling"].get_indexer(shared.samplings)
             models[own[old]] = model.isel(sampling=places, fold=cube["fold"].values)
-    return replace(first, outcomes=outcomes, models=models)
+    explained = insights.joined(parts, labels, shared.samplings, shared.scores)
+    return replace(first, outcomes=outcomes, models=models, **explained)
 
 
 def _difference(left: Results, right: Results) -> str:

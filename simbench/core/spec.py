@@ -119,6 +119,7 @@ class Spec(Table):
     ranked: Name | None = Field(None, description="The sampling that a suite ranks by. By default, the strictest.")
     timeout: Seconds | None = Field(None, description="The seconds that one fit may take, for all algorithms.")
     ties: Literal["guess", "wrong"] = Field("guess", description="What a constraint with equal distances counts as.")
+    explain: bool = Field(True, strict=True, description="Keep importances, missed judgements and a map of the items.")
     innocent: Annotated[list[str], BeforeValidator(_listed)] = Field(
         [], description="Saved models that share judgements with this data only by chance, as other people's."
     )

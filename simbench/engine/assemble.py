@@ -35,7 +35,7 @@ def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
     if plan.constraints.ratings is not None:
         cube.attrs["ceilings"] = json.dumps(rated_ceilings(plan, recorded, tested))
     models = {plan.study.algorithms[a].label: _models(own, cube["repeat"].shape) for a, own in by_algorithm.items()}
-    constraints = judgement_group(recorded).assign(id=("item", _texts(plan.dataset.ids)))
+    constraints = judgement_group(recorded).assign(id=("item", texts(plan.dataset.ids)))
     if (twins := plan.constraints.twins) is not None:
         constraints["twin"] = "item", twins.astype(np.int32)
     given = plan.constraints.raw, plan.constraints.ratings
@@ -44,7 +44,7 @@ def assemble(plan: Plan, cells: Cells) -> tuple[xr.Dataset, Details]:
     return cube, Details(constraints, raw, outcomes, models, ratings=ratings)
 
 
-def _texts(values: Sequence[str]) -> np.ndarray:
+def texts(values: Sequence[str]) -> np.ndarray:
     return np.array(list(values), dtype=object)
 
 
@@ -59,11 +59,11 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     for position, cell in cells.items():
         applicable[position] = bool(cell.values or cell.error)
         if cell.error:
-            error[position] = _storable(cell.error)
+            error[position] = storable(cell.error)
         if not cell.values:
             continue
         choice[position] = algorithms[position[0]].candidates[cell.values["choice"]].choice
-        left_out[position] = _storable(cell.values["left_out"])
+        left_out[position] = storable(cell.values["left_out"])
         values = cell.values | cell.values["scores"]
         for name, array in arrays.items():
             array[position] = values[name]
@@ -76,27 +76,27 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
         for f, fold in enumerate(sampling.folds):
             facts: dict[str, Any] = {"repeat": fold.repeat, "train_size": sampling.sizes[f]}
             facts |= shared(plan.constraints, fold)
-            facts |= {"fold_hash": sampling.hashes[f], "fold_name": _storable(fold.name)}
+            facts |= {"fold_hash": sampling.hashes[f], "fold_name": storable(fold.name)}
             for name, value in facts.items():
                 folds[name][s, f] = value
     variables |= {name: (("sampling", "fold"), array) for name, array in folds.items()}
 
     coordinates = {
-        "algorithm": _texts([each.label for each in algorithms]),
-        "sampling": _texts([each.name for each in samplings]),
+        "algorithm": texts([each.label for each in algorithms]),
+        "sampling": texts([each.name for each in samplings]),
         "fold": np.arange(shape[2]),
         "size": list(plan.sizes),
-        "split": _texts(["train", "test"]),
-        "learner": ("algorithm", _texts([each.candidates[0].learner.name for each in algorithms])),
+        "split": texts(["train", "test"]),
+        "learner": ("algorithm", texts([each.candidates[0].learner.name for each in algorithms])),
         "baseline": ("algorithm", [each.is_baseline for each in algorithms]),
-        "drowned_by": ("algorithm", _texts(_drowned_by(plan, cells))),
+        "drowned_by": ("algorithm", texts(_drowned_by(plan, cells))),
         "knows_items": ("algorithm", [_has_prior_on_items(plan, each) for each in algorithms]),
-        "features": ("algorithm", _texts([each.features for each in algorithms])),
-        "table": ("algorithm", _texts([each.table for each in algorithms])),
-        "options": ("algorithm", _texts([json.dumps(_fixed_options(each)) for each in algorithms])),
-        "grouping": ("sampling", _texts([each.design.unit for each in samplings])),
-        "rows": ("sampling", _texts([_rows(plan, each) for each in samplings])),
-        "subsets": ("sampling", _texts(["nested" if each.nested else "fresh" for each in samplings])),
+        "features": ("algorithm", texts([each.features for each in algorithms])),
+        "table": ("algorithm", texts([each.table for each in algorithms])),
+        "options": ("algorithm", texts([json.dumps(_fixed_options(each)) for each in algorithms])),
+        "grouping": ("sampling", texts([each.design.unit for each in samplings])),
+        "rows": ("sampling", texts([_rows(plan, each) for each in samplings])),
+        "subsets": ("sampling", texts(["nested" if each.nested else "fresh" for each in samplings])),
     }
     return xr.Dataset(variables, coordinates, _attributes(plan, [arrays[name] for name in plan.scoring.traits]))
 
@@ -106,7 +106,7 @@ def _rows(plan: Plan, sampling: Sampling) -> str:
     return "rated pairs" if sampling.folds[0].rated else "derived " * plan.constraints.derived + "constraints"
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     return text.replace("\0", " ").encode(errors="replace").decode()[:1000]
 
 
@@ -114,7 +114,7 @@ def _drowned_by(plan: Plan, cells: Cells) -> list[str]:
     """For each baseline, the first facets that drown the others by their units."""
     names = [""] * len(plan.study.algorithms)
     for (a, *_), cell in cells.items():
-        names[a] = names[a] or _storable(", ".join(cell.values.get("drowned_by", [])[:3]))
+        names[a] = names[a] or storable(", ".join(cell.values.get("drowned_by", [])[:3]))
     return names
 
 
@@ -148,7 +148,7 @@ def _attributes(plan: Plan, scores: list[np.ndarray]) -> dict[str, Any]:
         ):
             written |= step.plugin.written()
     blocks = {name: len(block.columns) for name, block in plan.dataset.loaded().items()}
-    texts = {
+    described = {
         "spec": spec,
         "data_hashes": plan.hashes,
         "data_summary": describe_data(plan.dataset),
@@ -164,7 +164,7 @@ def _attributes(plan: Plan, scores: list[np.ndarray]) -> dict[str, Any]:
         "ties": study.spec.ties,
         "data_hash": digest(plan.hashes),
         "run_hash": digest(spec, plan.hashes, [each.hashes for each in plan.samplings], scores),
-    } | {name: json.dumps(value) for name, value in texts.items()}
+    } | {name: json.dumps(value) for name, value in described.items()}
 
 
 def _models(cells: Mapping[tuple[int, int], Cell], shape: tuple[int, ...]) -> xr.Dataset:
@@ -184,7 +184,7 @@ def _models(cells: Mapping[tuple[int, int], Cell], shape: tuple[int, ...]) -> xr
         if labelled and all(len(cell.arrays[key]) == len(cell.values[f"{labelled[0]}s"]) for cell in held.values()):
             labels = dict.fromkeys(label for cell in held.values() for label in cell.values[f"{labelled[0]}s"])
             position, dims, extent[0] = {label: i for i, label in enumerate(labels)}, labelled, len(labels)
-            model.coords[dims[0]] = _texts(list(labels))
+            model.coords[dims[0]] = texts(list(labels))
         stacked = np.full((*shape, *extent), np.nan)
         for place, cell in held.items():
             index: list[Any] = [slice(length) for length in cell.arrays[key].shape]

@@ -16,10 +16,12 @@ from simbench.base.errors import SimbenchError, describe
 from simbench.base.hashing import seed_from
 from simbench.core.study import Algorithm
 from simbench.data.constraints import Constraints
+from simbench.data.distances import Distance
 from simbench.data.folds import Fold, counted, subset
 from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.engine.audit import drowning_facets
+from simbench.engine.insights.explainer import Explainer, Fitted, restored
 from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import Scoring, Sitting
 from simbench.engine.tuning import fit_algorithm
@@ -28,7 +30,11 @@ from simbench.features.transforms import Blocks
 
 
 class Job(NamedTuple):
-    """Positions in the work's lists. `size` is None for the whole training set. `detailed` keeps model and outcomes."""
+    """Positions in the work's lists. `size` is None for the whole training set. `detailed` keeps model and outcomes.
+
+    explained, mapped: what to find out about the model beside its scores.
+    finished: the cell, if it has its scores already. Its model is fitted again only if it cannot be restored.
+    """
 
     algorithm: int
     sampling: int
@@ -36,6 +42,9 @@ class Job(NamedTuple):
     size: int | None
     detailed: bool
     timeout: float | None
+    explained: bool = False
+    mapped: bool = False
+    finished: Cell | None = None
 
 
 @dataclass
@@ -62,6 +71,7 @@ class Work:
     algorithms: Sequence[Algorithm]
     guessing: bool
     scoring: Scoring
+    explainer: Explainer
     _fold: tuple[int, int] | None = None
     _shared: dict[Any, Any] = field(default_factory=dict)
 
@@ -82,10 +92,22 @@ class Work:
             self._shared[key] = make()
         return self._shared[key]
 
-    def _space(self, fold: Fold, name: str) -> Space:
-        pipeline, started = self.features[name]
-        space = pipeline.fit(started, self.ids, fold.table(self.constraints), fold.train, self.seed)[1]
-        return replace(space, guessing=self.guessing)
+    def _features(self, job: Job, name: str) -> tuple[Pipeline, Space]:
+        def fit() -> tuple[Pipeline, Space]:
+            (pipeline, started), fold = self.features[name], self.samplings[job.sampling].folds[job.fold]
+            pipeline, space = pipeline.fit(started, self.ids, fold.table(self.constraints), fold.train, self.seed)
+            return pipeline, replace(space, guessing=self.guessing)
+
+        return self._once(job, ("features", name), fit)
+
+    def _explained(self, job: Job, cell: Cell, distance: Distance) -> Cell:
+        candidate = self.algorithms[job.algorithm].candidates[cell.values["choice"]]
+        fold, started = self.samplings[job.sampling].folds[job.fold], self.features[candidate.features][1]
+        (pipeline, space), table = self._features(job, candidate.features), fold.table(self.constraints)
+        test = self._once(job, "test", partial(Side, table, fold.test))
+        fitted = Fitted(candidate, distance, pipeline, started, space, Side(table, fold.train), test)
+        self.explainer.add_to(cell, job, fitted, self.scoring, partial(self._once, job))
+        return cell
 
     def _training_side(self, job: Job) -> Side:
         sampling, only = self.samplings[job.sampling], self.algorithms[job.algorithm].only
@@ -106,15 +128,16 @@ class Work:
 
     def _run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]]) -> Cell:
         algorithm, sampling = self.algorithms[job.algorithm], self.samplings[job.sampling]
-        fold, cell = sampling.folds[job.fold], Cell()
+        fold, cell, known = sampling.folds[job.fold], Cell(), job.finished
+        if known and (kept := restored(algorithm.candidates[known.values["choice"]].learner, known)) is not None:
+            return self._explained(job, Cell(dict(known.values), dict(known.arrays)), kept)
         train = self._once(job, ("train", job.size, algorithm.only), partial(self._training_side, job))
         test = self._once(job, "test", partial(Side, train.table, fold.test))
         if not self._applies(algorithm, sampling, train):
             return cell
         spaces = {}
         for candidate in algorithm.candidates:
-            name = candidate.features
-            spaces[name] = self._once(job, ("space", name), partial(self._space, fold, name))
+            spaces[candidate.features] = self._features(job, candidate.features)[1]
             candidate.learner.load()  # so that importing counts for neither the fit's time nor its timeout
         with watch():
             start = time.perf_counter()
@@ -142,7 +165,8 @@ class Work:
             cell.arrays = {f"outcomes.{name}": outcomes[name].values.astype(np.float32) for name in kept}
             state = {name: np.asarray(value) for name, value in (distance.state() or {}).items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
-        return cell
+            cell.values["kind"] = distance.kind
+        return self._explained(job, cell, distance) if job.explained or job.mapped else cell
 
 
 def _unused(fold: Fold, train: Side) -> Side:

@@ -21,6 +21,7 @@ from simbench.data.tested import RatedRows
 from simbench.engine.cell import Job, Work
 from simbench.engine.encoding import encode_blocks
 from simbench.engine.fingerprint import Code
+from simbench.engine.insights.explainer import Explainer
 from simbench.engine.overlap import Trained, models_of, refuse_overlap
 from simbench.engine.samplings import Sampling, draw_samplings
 from simbench.engine.scoring import Scoring, choose_scores
@@ -46,6 +47,10 @@ class Plan:
     @cached_property
     def scoring(self) -> Scoring:
         return choose_scores(self.study, self.constraints)
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer.of(self.study, self.dataset, self.samplings, self.scoring)
 
     @cached_property
     def rated_tests(self) -> list[list[RatedRows]]:
@@ -115,8 +120,10 @@ class Plan:
                 for z, label in reversed(list(enumerate(self.sizes))):
                     size = label if label < whole else None
                     rows = digest(sampling.hashes[f], sampling.design, size, size and sampling.nested)
+                    is_last = label == self.sizes[-1]
+                    explained = is_last and self.explainer.at_once and f < self.explainer.folds[s]
                     for a, algorithm in enumerate(algorithms):
-                        job = Job(a, s, f, size, label == self.sizes[-1], algorithm.timeout)
+                        job = Job(a, s, f, size, is_last, algorithm.timeout, explained)
                         yield (a, s, f, z), digest(keys[a], rows), job
 
     def work(self) -> Work:
@@ -126,8 +133,8 @@ class Plan:
             pipeline, started = self.started(name)
             features[name] = replace(pipeline, transforms=()), started
         spec, algorithms, ids = self.study.spec, self.study.algorithms, self.dataset.ids
-        guessing = spec.ties == "guess"
-        return Work(spec.seed, ids, self.constraints, features, self.samplings, algorithms, guessing, self.scoring)
+        rules = spec.ties == "guess", self.scoring, self.explainer.with_inputs(self.study, self.dataset)
+        return Work(spec.seed, ids, self.constraints, features, self.samplings, algorithms, *rules)
 
     def _block_key(self, name: str) -> str:
         return digest(name, self.hashes[f"block {name}"], self.hashes.get(f"keys {name}"))

@@ -52,7 +52,7 @@ def listeners(
     names = [table.level(by, code) for code in codes]
 
     algorithms = [*(replace(chosen, only=(by, int(code))) for code in codes), chosen]
-    study = replace(study, algorithms=algorithms)
+    study = replace(study, algorithms=algorithms, spec=study.spec.model_copy(update={"explain": False}))
     plan = replace(plan, study=study, samplings=[sampling], sizes=[max(sampling.sizes)])
     cells = fill(plan, output_folder(study.stem, out), jobs=jobs)
 

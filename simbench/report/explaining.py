@@ -1,7 +1,5 @@
 """The parts of the page that explain the best model: importance, the map, and the judgements that it misses."""
 
-from typing import Any
-
 import pandas as pd
 
 from simbench.analysis import insights
@@ -32,9 +30,9 @@ def telling_sampling(view: View) -> str:
 
 def compared(view: View) -> list[str]:
     """The algorithms whose importance the page shows: the best, and the next that learns."""
-    best, *others = insights.explained(view.results, "importance", view.samplings[0], view.metric) or [None]
-    learners = [label for label in others if label not in view.results.baselines]
-    return [] if best is None else [best, *learners][:MOST_COMPARED]
+    ranked = insights.explained(view.results, "importance", view.samplings[0], view.metric)
+    learners = [label for label in ranked[1:] if label not in view.results.baselines]
+    return [*ranked[:1], *learners][:MOST_COMPARED]
 
 
 def faults(view: View) -> list[str]:
@@ -68,24 +66,22 @@ def importance_table(view: View, algorithm: str) -> Table:
     return Table(texts, 1, caption)
 
 
-def misses(view: View) -> dict[str, Any] | None:
-    """The best model's worst misses, and what to say above them."""
+def misses(view: View) -> tuple[str, list[Table]]:
+    """What to say of the best model's worst misses, and their table if the cube has them."""
     sampling = telling_sampling(view)
     best = view.standing(sampling).best
     if best not in insights.explained(view.results, "sureness", sampling, view.metric):
-        return None
+        return "", []
     table = insights.missed(view.results, best, sampling)[:MOST_MISSES]
-    texts = {f"Missed under {view.marked(sampling)}": table["judgement"]}
+    texts = {f"What people answered, {view.named(sampling)}": table["judgement"]}
     if "margin" in table:
         texts["Margin"] = table["margin"].map("{:.1f}×".format)
         if (table["for"] + table["against"] > 1).any():
             texts["For : against"] = table["for"].map("{:,g} : ".format) + table["against"].map("{:,g}".format)
-        key = "The margin by which it has them the wrong way round is a multiple of its mean margin."
+        key = "Its margin the wrong way is given as a multiple of its mean margin."
     else:
         texts |= {name.capitalize(): table[name].map("{:.0%}".format) for name in ("people", "model")}
         key = "The figures are the shares of test pairs that people, and that the model, find less alike."
     caption = f"The test judgements that {best} gets wrong most confidently, under {view.named(sampling)}."
-    return {
-        "text": f"{caption} {key} They point to slips in the data, or to something that the model cannot see.",
-        "table": Table(pd.DataFrame(texts), 1, caption),
-    }
+    words = f"{caption} {key} Such misses point to slips in the data, or to something that the model cannot see."
+    return words, [Table(pd.DataFrame(texts), 1, caption)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from simbench.report import explaining
 from simbench.report.charts import curves, insights, models, ranks
 from simbench.report.charts.style import VEGA_LITE, Spec
 from simbench.report.view import View
+from simbench.report.writing import Table
 
 MOST_PANELS = 9
 MOST_MATRICES = 4
@@ -25,13 +27,17 @@ KINDS = ("svg", "png", "pdf")
 
 @dataclass(frozen=True)
 class Section:
-    """Charts under a heading. The name is the anchor in the page and starts the names of exported files."""
+    """Charts under a heading, each with a table to copy if there are `tables`; or tables alone.
+
+    The name is the anchor in the page, and starts the names of exported files.
+    """
 
     name: str
     link: str
     heading: str
     text: str
     charts: list[Spec]
+    tables: Sequence[Table] = ()
 
     def __post_init__(self) -> None:
         for number, chart in enumerate(self.charts, 1):
@@ -41,8 +47,9 @@ class Section:
 
 def sections(view: View) -> dict[str, Section]:
     """Every chart that says something about this cube, in the order of the page."""
-    every = (*_standings(view), *_insights(view), *_scores(view), *(() if view.results.lacks else _models(view)))
-    return {each.name: each for each in every if each.charts}
+    boards, differences = _standings(view)
+    every = (boards, *_insights(view), differences, *_scores(view), *(() if view.results.lacks else _models(view)))
+    return {each.name: each for each in every if each.charts or each.tables}
 
 
 def compared(view: View) -> list[str]:
@@ -74,7 +81,7 @@ def _standings(view: View) -> list[Section]:
 
 
 def _insights(view: View) -> list[Section]:
-    best = explaining.compared(view)
+    best, (words, misses) = explaining.compared(view), explaining.misses(view)
     return [
         Section(
             "importance",
@@ -82,6 +89,7 @@ def _insights(view: View) -> list[Section]:
             "What matters",
             explaining.importance_text(view, best[0]) if best else "",
             [insights.importance(view, label, view.samplings[0], best) for label in best],
+            [explaining.importance_table(view, label) for label in best],
         ),
         Section(
             "map",
@@ -94,6 +102,7 @@ def _insights(view: View) -> list[Section]:
                 for label in mapped(view.results, explaining.telling_sampling(view), view.metric)[:1]
             ],
         ),
+        Section("misses", "Misses", "What the best model misses", words, [], misses),
     ]
 
 

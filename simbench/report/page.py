@@ -32,8 +32,6 @@ def write_report(cube: Source, path: str | os.PathLike[str], metric: str | None 
         finding=claim(results, view.metric),
         boards=[board | {"table": tables.leaderboard(view, board["found"].sampling)} for board in boards],
         matrices=[tables.matrix(view, name) for name in compared(view)],
-        importances=[explaining.importance_table(view, label) for label in explaining.compared(view)],
-        misses=explaining.misses(view),
         failures=failures(view.cube),
         cautions=[
             *reversed_note(results, view.metric),

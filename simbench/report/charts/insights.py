@@ -119,7 +119,10 @@ def item_map(view: View, algorithm: str) -> Spec:
 
 def _labels(position: Array, names: list[str]) -> pd.DataFrame:
     """The items that get a label, each with the least `room` in which it touches neither another nor the edge."""
-    texts = [text if len(text) <= LABEL_LENGTH else f"{text[: LABEL_LENGTH - 1]}…" for text in names[:LABEL_CANDIDATES]]
+    texts = [
+        text if len(text) <= LABEL_LENGTH else f"{text[: LABEL_LENGTH - 8]}…{text[-7:]}"
+        for text in names[:LABEL_CANDIDATES]
+    ]
     half = (
         np.array([[sum(3.4 if each.isascii() and not each.isupper() else 5 for each in text), 8] for text in texts]) + 4
     )
