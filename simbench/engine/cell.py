@@ -188,7 +188,9 @@ def _mean(values: np.ndarray) -> float:
 
 def _place(error: BaseException) -> str:
     """The deepest line of a fault that is in the plugin's own file: the first one that simbench called into."""
-    frames = traceback.extract_tb(error.__traceback__)
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.endswith("functools.py")
+    ]
     outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
     if isinstance(error, SimbenchError) or not outside:
         return ""

@@ -52,7 +52,7 @@ class Code:
         import psutil
 
         start = psutil.Process().create_time()
-        edited = {str(file) for file in self._sources if file.stat().st_mtime > start}
+        edited = {str(file) for file in self._sources if not file.exists() or file.stat().st_mtime > start}
         modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())] if edited else []
         return any(each.get("__file__") in edited and not isinstance(each["__loader__"], Source) for each in modules)
 

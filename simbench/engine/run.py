@@ -13,7 +13,7 @@ from simbench.base.outputs import CUBE
 from simbench.core.study import Study
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
-from simbench.engine.insights.choosing import can_run_here, merged, revisits
+from simbench.engine.insights.revisits import Revisits
 from simbench.engine.plan import Plan, Position, make_plan
 from simbench.engine.workers.dispatch import dispatch
 
@@ -61,7 +61,8 @@ class Ledger:
             if cell := self._cache.get(key, job.detailed):
                 self.done[key] = cell
         self.pending = {key: job for key, job in needed.items() if key not in self.done}
-        self.total, self._plan, self._jobs, self._processes = len(needed), plan, needed, jobs
+        self.total = len(needed)
+        self._revisits = Revisits(plan, self._keys, needed, Cache(folder / "cache" / "insights"), jobs, fresh)
         if self.pending:
             plan.try_features()
         runs_here = jobs == 0 or any(features.per_item for features in plan.study.features.values())
@@ -75,15 +76,7 @@ class Ledger:
 
     def cells(self, executor: Any = None) -> dict[Position, Cell]:
         """Once nothing is pending. The models that turn out to lead are explained and mapped first."""
-        plan = self._plan
-        if jobs := revisits(plan, self._keys, self._jobs, self.done):
-            is_current = not plan.code.is_outdated_here()
-            where = (None, 0) if is_current and can_run_here(plan, jobs.values()) else (executor, self._processes)
-            with closing(dispatch(plan.work(), plan.code, jobs.items(), *where)) as found:
-                for key, cell in found:
-                    self.done[key] = merged(jobs[key], cell)
-                    if is_current and not cell.error:
-                        self._cache.put(key, self.done[key])
+        self.done |= self._revisits.run(self.done, executor)
         return {position: self.done[key] for position, key in self._keys.items()}
 
 

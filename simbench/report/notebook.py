@@ -8,7 +8,7 @@ import altair as alt
 from simbench import analysis
 from simbench.analysis.results import Source
 from simbench.report.charts import curves, insights, models, ranks
-from simbench.report.charts.style import Spec
+from simbench.report.charts.style import PICKING, Spec
 from simbench.report.view import View
 
 Chart = alt.LayerChart
@@ -17,6 +17,9 @@ Chart = alt.LayerChart
 def _chart(spec: Spec) -> Chart:
     chart = Chart.from_dict({key: value for key, value in spec.items() if key != "data"}, validate=False)
     chart.data = spec["data"]  # as plain rows, which Altair would otherwise wrap one by one
+    for parameter in chart.params:  # Altair moves a selection up from its layer, and would give it to all of them
+        if hasattr(parameter, "select"):
+            parameter.views = [PICKING]
     return chart
 
 

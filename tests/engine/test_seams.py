@@ -36,14 +36,17 @@ def calls():
 
 def test_a_cached_run_repeats_no_transform(spec, run, write):
     write("mine.py", COUNTED)
-    study = spec(features={"f": {"transforms": ["mine.py:early", "mine.py:late"]}})
+    study = spec(features={"f": {"transforms": ["mine.py:early", "mine.py:late"]}}, explain=False)
     run(study, jobs=0)
-    before = calls()
-    run(study, jobs=0)
-    assert calls() == before and before.count("early") == 1
+    assert calls().count("early") == 1
     write("mine.py", COUNTED + "# edited")
     run(study, jobs=0)
     assert calls().count("early") == 2
+    run(study | {"explain": True}, jobs=0)
+    before = calls()
+    run(study, jobs=0)
+    run(study | {"explain": True}, jobs=0)
+    assert calls() == before
 
 
 def test_a_model_applies_each_transform_once(spec, write):

@@ -1,6 +1,7 @@
 import json
 from collections import defaultdict
 from importlib.resources import files
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -14,7 +15,7 @@ from simbench.report.view import View, looks
 
 CHARTS = {
     **dict.fromkeys(["leaderboard", "differences", "learning_curves", "train_and_test", "samplings"], ()),
-    **dict.fromkeys(["fit_time", "vote_margins"], ()),
+    **dict.fromkeys(["fit_time", "vote_margins", "importance", "item_map"], ()),
     "training_curves": ("</script>",),
     "facet_weights": ("</script>",),
     "heat_map": ("日本語",),
@@ -36,7 +37,10 @@ def channels(chart, name):
 def test_each_function_gives_a_valid_altair_chart(study, name):
     chart = getattr(report, name)(study, *CHARTS[name])
     assert type(chart).__name__ == "LayerChart"
-    assert chart.properties(width=400, title="Mine").to_dict(validate=True)["layer"]
+    mine = chart.properties(width=400, title="Mine")
+    assert mine.to_dict(validate=True)["layer"]
+    mine.save("chart.svg")
+    assert "Mine" in Path("chart.svg").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

@@ -1,16 +1,12 @@
-"""Which cells are explained, and the second pass that explains those which turn out to lead."""
+"""Which cells are explained and mapped."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 
-from simbench.core.states import STOCK
-from simbench.engine.cell import Cell, Job
-from simbench.engine.insights.explainer import INSIGHT, MAP, restored
-
-if TYPE_CHECKING:
-    from simbench.engine.plan import Plan, Position
+from simbench.engine.cell import Cell
+from simbench.engine.insights.explainer import MAP
+from simbench.engine.plan import Plan, Position
 
 BEST = 3  # of many algorithms, so many are explained under each sampling
 
@@ -56,42 +52,3 @@ class Chosen:
 
 def _fold(place: Position) -> tuple[int, int]:
     return place[1:3]
-
-
-def revisits(
-    plan: Plan, keys: Mapping[Position, str], jobs: Mapping[str, Job], done: Mapping[str, Cell]
-) -> dict[str, Job]:
-    """Jobs that carry their finished cell, so that its model need not be fitted again if it can be restored."""
-    cells, found = {place: done[key] for place, key in keys.items()}, dict[str, Job]()
-    for place, (explained, mapped) in Chosen(plan, cells).lacking(cells).items():
-        key = keys[place]
-        job = found.get(key, jobs[key]._replace(explained=False, finished=done[key]))
-        found[key] = job._replace(explained=job.explained or explained, mapped=job.mapped or mapped)
-    return found
-
-
-def can_run_here(plan: Plan, jobs: Iterable[Job]) -> bool:
-    """Whether these only map saved models, with no code of the user's own files. That is not worth starting a worker."""
-
-    def is_light(job: Job) -> bool:
-        assert job.finished is not None
-        candidate = plan.study.algorithms[job.algorithm].candidates[job.finished.values["choice"]]
-        features = plan.study.features[candidate.features]
-        plugins = [step.plugin for step in (*features.transforms, *features.facets)]
-        plugins += [] if job.finished.values["kind"] in STOCK else [candidate.learner]
-        if job.explained or any(plugin.is_local for plugin in plugins):
-            return False
-        return restored(candidate.learner, job.finished) is not None
-
-    return all(map(is_light, jobs))
-
-
-def merged(job: Job, again: Cell) -> Cell:
-    """A revisit's finished cell with what that found. Its scores stay, whatever became of a second fit."""
-    assert job.finished is not None
-    values, arrays = dict(job.finished.values), dict(job.finished.arrays)
-    for part in [INSIGHT] * job.explained + [MAP] * job.mapped:
-        values[part] = again.values.get(part, {"fault": again.error})
-        arrays = {name: each for name, each in arrays.items() if not name.startswith(f"{part}.")}
-        arrays |= {name: each for name, each in again.arrays.items() if name.startswith(f"{part}.")}
-    return Cell(values, arrays)

@@ -19,7 +19,7 @@ from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.engine.insights.mapping import draw_map
 from simbench.engine.insights.misses import misses
-from simbench.engine.insights.parts import Part, parts_of, promising
+from simbench.engine.insights.parts import MOST, Part, parts_of, promising
 from simbench.engine.insights.shuffling import Shuffles, donors, sampled
 from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import Scoring
@@ -58,7 +58,7 @@ class Explainer:
     """score: the leading one; None if the spec wants nothing explained.
     at_once: all algorithms are explained as they are fitted. Otherwise only the best are, afterwards.
     folds: how many of each sampling's first folds are explained.
-    inputs: the dataset's own blocks, for the feature sets that have per-item transforms and no frames.
+    inputs: the dataset's own blocks, for the feature sets that have per-item transforms and only narrow blocks.
     encoded: the blocks whose columns mean nothing one by one.
     """
 
@@ -82,8 +82,7 @@ class Explainer:
 
     def with_inputs(self, study: Study, dataset: Dataset) -> Explainer:
         inputs = {name: inputs_of(own, dataset) for name, own in study.features.items() if self.score and own.per_item}
-        plain = {name: own for name, own in inputs.items() if all(isinstance(each, Block) for each in own.values())}
-        return replace(self, inputs=plain)
+        return replace(self, inputs={name: own for name, own in inputs.items() if all(map(_is_narrow, own.values()))})
 
     def has_explained(self, cell: Cell) -> bool:
         """A cached cell may have been made under another leading score."""
@@ -130,6 +129,11 @@ class Explainer:
         side = sampled(test, max(min(affordable, MOST_ROWS // min(folds, ENOUGH_FOLDS)), LEAST_ROWS), rng)
         is_started = name not in self.inputs
         return Shuffles(fit.pipeline, blocks, is_started, [*parts, *alone], side, ring, self.seed), len(alone)
+
+
+def _is_narrow(block: Any) -> bool:
+    """Others are shuffled after their per-item transforms, which may be slow. For a whole block that is the same."""
+    return isinstance(block, Block) and len(block.columns) <= MOST
 
 
 def _on(scoring: Scoring, constraints: Any) -> Scoring:

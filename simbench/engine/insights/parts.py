@@ -46,7 +46,7 @@ def parts_of(blocks: Mapping[str, Block], facets: Sequence[Step], encoded: Seque
         else:
             named.append((("", part.name), part.choice, part.divisible and part.width > 1))
     names, choices, divisible = zip(*named, strict=True)
-    parts = list(map(Part, distinct_names(names), choices, divisible))
+    parts = list(map(Part, distinct_names(names), choices, divisible, strict=True))
     step = -(-len(parts) // MOST)
     return [_joined(parts[start : start + step]) for start in range(0, len(parts), step)]
 

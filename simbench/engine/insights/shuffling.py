@@ -120,7 +120,7 @@ def donors(test: Side, rng: Generator) -> Indices:
 
 
 def _units(side: Side, most: int) -> Indices:
-    """What a sample keeps whole: questions or rated pairs, or people where each would keep too few for a correlation."""
+    """What a sample keeps whole: questions or rated pairs, or people where each would keep too few to correlate."""
     table, rows = side.table, side.rows
     if not isinstance(table, Ratings):
         return table.group(table.question)[rows]

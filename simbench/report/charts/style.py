@@ -26,6 +26,7 @@ DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [14, 4], [4, 4], [2, 6], [9, 3, 
 SHAPES = ("circle", "triangle-up", "square", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right")
 WIDTH = 560
 ROW = 22
+PICKING = "series"  # the name of the layer whose legend picks
 PICKED = {"filter": {"param": "picked"}}
 
 
@@ -153,7 +154,7 @@ def legend(labels: Sequence[str], lines: bool = False, **more: Any) -> Spec:
 def picking(field: str) -> Spec:
     """Makes a layer's legend pick series. Values are on a layer that is filtered by PICKED: a faded mark has none."""
     picked = {"name": "picked", "select": {"type": "point", "fields": [field]}, "bind": "legend"}
-    return {"name": "series", "params": [picked]}  # Altair moves the parameter up, and finds its layer by name
+    return {"name": PICKING, "params": [picked]}
 
 
 def fading(shown: float = 1, hidden: float = 0.06, at_first: bool = True) -> Spec:
