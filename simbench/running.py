@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from simbench.base.outputs import PAGE
 from simbench.core.study import SpecSource
-from simbench.engine.run import output_folder, run_study
+from simbench.engine.run import output_folder
+from simbench.finished import run_study
 from simbench.suites.loading import Suite, load
 
 if TYPE_CHECKING:
@@ -44,11 +45,10 @@ def run(
         PAGE.check(folder / "report.html")
     if isinstance(study, Suite):
         return _run_suite(study, folder, report, jobs=jobs, fresh=fresh, executor=executor)
-    cube = run_study(study, folder, jobs=jobs, fresh=fresh, executor=executor)
+    finished = run_study(study, folder, jobs=jobs, fresh=fresh, executor=executor)
     if report or PAGE.is_at(folder / "report.html"):
-        from simbench.report import write_report
-
-        write_report(cube, folder / "report.html")
+        finished.write_page()
+    cube = finished.results.cube
     if failed := _failures(cube):
         warnings.warn(failed, stacklevel=2)
     return cube

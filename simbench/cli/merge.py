@@ -16,8 +16,9 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     import json
 
     from simbench.analysis import merging
+    from simbench.analysis.results import Results
     from simbench.base.outputs import PAGE
-    from simbench.cli.summary import print_summary, say
+    from simbench.cli.summary import say, summary
     from simbench.suites.record import holds_suite
 
     if cubes and all(map(holds_suite, cubes)):
@@ -27,12 +28,13 @@ def merge(*cubes: Path, out: Path = Path("results/merged")) -> None:
     if out.suffix != ".nc":
         PAGE.check(out / "report.html")
     cube = merging.merge(cubes, out)
-    print_summary(cube)
+    results = Results(cube)
+    print(summary(results))
     for what, labels in json.loads(cube.attrs["left_out"]).items():
         say(f"Left out, since not every cube has them: the {what} {', '.join(map(str, labels))}.")
     print(f"\nCube:   {cube.encoding['source']}")
     if out.suffix != ".nc":
         from simbench.report import write_report
 
-        write_report(cube, out / "report.html")
+        write_report(results, out / "report.html")
         print(f"Report: {out / 'report.html'}")

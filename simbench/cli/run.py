@@ -1,11 +1,16 @@
 """`simbench SPEC`."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simbench.base.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from simbench.finished import Finished
 
 
 def run(
@@ -41,7 +46,8 @@ def run(
 
     from simbench.base.outputs import PAGE
     from simbench.cli.suite import conclude_suite, run_suite
-    from simbench.engine.run import output_folder, run_study
+    from simbench.engine.run import output_folder
+    from simbench.finished import run_study
 
     folder = output_folder(study.stem, out)
     PAGE.check(folder / "report.html")
@@ -59,16 +65,19 @@ def run(
             record = run_suite(study, folder, **options)
             stack.close()
             return conclude_suite(record, folder)
-        cube = run_study(study, folder, **options)
+        finished = run_study(study, folder, **options)
 
-    from simbench.cli.summary import print_summary
-    from simbench.report import write_report
-
-    print_summary(cube)
+    print(finished.text(f"summary in {shutil.get_terminal_size((0, 0)).columns} columns", lambda: _summary(finished)))
     print(f"\nCube:   {folder / 'cube.nc'}", flush=True)
-    write_report(cube, folder / "report.html")
+    finished.write_page()
     print(f"Report: {folder / 'report.html'}")
-    return 1 if (cube["error"] != "").any() else 0
+    return int(finished.has_failures)
+
+
+def _summary(finished: Finished) -> str:
+    from simbench.cli.summary import summary
+
+    return summary(finished.results)
 
 
 @contextmanager

@@ -15,31 +15,35 @@ from simbench.report.text import printable, render, score_table
 MOST_ERRORS = 10
 
 
-def print_summary(cube: xr.Dataset) -> None:
-    """Print the test scores at the largest size, what each sampling can show, and what went wrong."""
-    results, metric = Results(cube), cube.attrs["metric"]
-    say(cube.attrs["title"])
-    say(f"Test {metric} ({results.score().title}), mean ± deviation over folds, at the largest size")
-    table, labels = score_table(final(results.cube, metric), results.score())
-    print(f"\n{render(table, 'table', labels)}\n")
-    answer = claim(results)
-    say(" ".join([answer.headline, *answer.sentences]), indent="")
-    print()
-    for sampling, size in trained_on(results.cube).iloc[:, -1].items():
+def summary(results: Results) -> str:
+    """The test scores at the largest size, what each sampling can show, and what went wrong."""
+    cube, metric, answer = results.cube, results.metric(None), claim(results)
+    table, labels = score_table(final(cube, metric), results.score())
+    lines = [
+        wrapped(cube.attrs["title"]),
+        wrapped(f"Test {metric} ({results.score().title}), mean ± deviation over folds, at the largest size"),
+        f"\n{render(table, 'table', labels)}\n",
+        wrapped(" ".join([answer.headline, *answer.sentences]), indent=""),
+        "",
+    ]
+    for sampling, size in trained_on(cube).iloc[:, -1].items():
         found = reach(results, str(sampling))
         trained = f" Training size: {size:,}." if size else ""
-        say(f"{sampling} ({found.design}){' LEAKS' if found.leaks else ''}: {found.meaning}{trained}")
-    for note in [*reversed_note(results), *cautions(results.cube, metric)]:
-        say(note)
+        lines.append(wrapped(f"{sampling} ({found.design}){' LEAKS' if found.leaks else ''}: {found.meaning}{trained}"))
+    lines += map(wrapped, [*reversed_note(results), *cautions(cube, metric)])
     errors = failures(cube)
-    for error, where in errors[:MOST_ERRORS]:
-        print(f"\nFailed: {printable(where)}\n  {printable(error)}")
+    lines += [f"\nFailed: {printable(where)}\n  {printable(error)}" for error, where in errors[:MOST_ERRORS]]
     if len(errors) > MOST_ERRORS:
-        print(f"\n{len(errors) - MOST_ERRORS:,} more errors are in the cube's variable `error`.")
+        lines.append(f"\n{len(errors) - MOST_ERRORS:,} more errors are in the cube's variable `error`.")
+    return "\n".join(lines)
+
+
+def wrapped(text: str, indent: str = "  ") -> str:
+    """A paragraph, as wide as the terminal."""
+    width = min(shutil.get_terminal_size((120, 24)).columns, 120)
+    wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(printable(text))
 
 
 def say(text: str, indent: str = "  ") -> None:
-    """Print a paragraph, wrapped to the terminal."""
-    width = min(shutil.get_terminal_size((120, 24)).columns, 120)
-    wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-    print(wrapper.fill(printable(text)))
+    print(wrapped(text, indent))

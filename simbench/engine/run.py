@@ -1,4 +1,4 @@
-"""A whole run: take from the cache what it has, do the rest, and write the cube."""
+"""A plan's cells: take from the cache what it has, and do the rest."""
 
 import os
 import tempfile
@@ -17,32 +17,11 @@ from simbench.engine.insights.revisits import Revisits
 from simbench.engine.plan import Plan, Position, make_plan
 from simbench.engine.workers.dispatch import dispatch
 
-if TYPE_CHECKING:
-    import xarray as xr
-
 Progress = Callable[[int, int], None]
 
 
 def output_folder(stem: str, out: str | os.PathLike[str] | None) -> Path:
     return Path("results", stem) if out is None else Path(out)
-
-
-def run_study(study: Study, folder: Path, **options: Any) -> xr.Dataset:
-    """The options are those of `fill`."""
-    CUBE.check(folder / "cube.nc")
-    plan = make_plan(study, options.get("executor"))
-    return finish(plan, fill(plan, folder, **options), folder)
-
-
-def finish(plan: Plan, cells: Mapping[Position, Cell], folder: Path) -> xr.Dataset:
-    """Make the cube, and write it."""
-    from simbench.cube import write_cube
-    from simbench.engine.assemble import assemble
-    from simbench.engine.insights.gathering import explained
-
-    cube, details = assemble(plan, cells)
-    write_cube(cube, explained(details, plan, cells), folder / "cube.nc")
-    return cube
 
 
 class Ledger:
@@ -88,13 +67,18 @@ def fill(
     fresh: bool = False,
     executor: Any = None,
     progress: Progress = lambda done, total: None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> dict[Position, Cell]:
-    """`progress` is told how many cells are done and how many there are: first after reading the cache."""
+    """`progress` is told how many cells are done and how many there are: first after reading the cache.
+
+    `meanwhile` is called while workers do the first cells.
+    """
     ledger = Ledger(plan, folder, jobs, fresh)
     check_run(folder, jobs)
     progress(len(ledger.done), ledger.total)
     if ledger.pending:
-        with closing(dispatch(plan.work(), plan.code, list(ledger.pending.items()), executor, jobs)) as cells:
+        pending = list(ledger.pending.items())
+        with closing(dispatch(plan.work(), plan.code, pending, executor, jobs, meanwhile=meanwhile)) as cells:
             for key, cell in cells:
                 ledger.enter(key, cell)
                 progress(len(ledger.done), ledger.total)

@@ -13,7 +13,8 @@ from simbench.core import local_files
 from simbench.engine.cell import Cell, Job, Work
 from simbench.engine.fingerprint import Code
 from simbench.engine.plan import Plan, make_plan
-from simbench.engine.run import Ledger, Progress, check_run, finish
+from simbench.engine.run import Ledger, Progress, check_run
+from simbench.finished import Finished
 from simbench.engine.workers.dispatch import dispatch
 from simbench.suites.loading import Member, Suite
 from simbench.suites.record import FILE, Record
@@ -155,15 +156,10 @@ class SuiteRun:
             self.progress(total - sum(len(ledger.pending) for ledger in ledgers), total)
 
     def _finish(self, name: str) -> None:
-        from simbench.analysis.results import Results
-
         with self._apart(name):
-            results = Results(finish(self._plans.pop(name), self._ledgers[name].cells(), self.folder / name))
-            page = self.folder / name / "report.html"
-            if self.report or PAGE.is_at(page):
-                from simbench.report import write_report
-
-                write_report(results, page)
-            self.results[name] = results
+            finished = Finished(self._plans.pop(name), self._ledgers[name].cells(self.executor), self.folder / name)
+            if self.report or PAGE.is_at(finished.folder / "report.html"):
+                finished.write_page()
+            self.results[name] = finished.results
             self.on_study(name, "")
         self._ledgers[name].done.clear()

@@ -3,7 +3,8 @@ import pytest
 
 import simbench
 from simbench.analysis.notes import reach
-from simbench.cli.summary import print_summary
+from simbench.analysis.results import Results
+from simbench.cli.summary import summary
 
 
 @pytest.mark.parametrize(
@@ -34,16 +35,15 @@ def test_parted_rankings_leak(results_of):
     assert reach(results, "constraints").leaks
 
 
-def test_the_summary_names_leaks_failures_and_unconverged_fits(cube, capsys):
-    print_summary(cube)
-    text = capsys.readouterr().out
+def test_the_summary_names_leaks_failures_and_unconverged_fits(cube):
+    text = summary(Results(cube))
     assert "a/b (5 folds by constraint) LEAKS" in text and "groups (4 folds by triple):" in text
     assert "Not converged: 18 fits of =1+1" in text
     assert text.count("singular <b>matrix</b>") == 1 and "\x1b" not in text
     assert all(f"\n{label} " in text for label in cube["algorithm"].values)
 
 
-def test_the_summary_leads_with_the_specs_metric(cube, capsys):
-    print_summary(cube.assign_attrs(metric="odd_one_out_accuracy"))
+def test_the_summary_leads_with_the_specs_metric(cube):
+    text = summary(Results(cube.assign_attrs(metric="odd_one_out_accuracy")))
     score = cube["odd_one_out_accuracy"].sel(algorithm="euclidean", sampling="groups", split="test")[:, -1].mean()
-    assert f"{100 * score.item():.1f} ±" in capsys.readouterr().out
+    assert f"{100 * score.item():.1f} ±" in text

@@ -8,7 +8,7 @@ import itertools
 import pickle
 import queue
 import uuid
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -23,11 +23,17 @@ IN_FLIGHT = 2000
 
 
 def dispatch(
-    work: Any, code: Code, jobs: Iterable[tuple[str, Job]], executor: Any, processes: int | None, most: int = IN_FLIGHT
+    work: Any,
+    code: Code,
+    jobs: Iterable[tuple[str, Job]],
+    executor: Any,
+    processes: int | None,
+    most: int = IN_FLIGHT,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[str, Cell]]:
     """Yield each job's key and cell as it finishes. Closing the generator stops all work.
 
-    `work.run(job)` gives a cell. At `most` so many jobs are under way.
+    `work.run(job)` gives a cell. At `most` so many jobs are under way. `meanwhile` is called while the first are.
     """
     if processes == 0 and executor is None:
         from threadpoolctl import threadpool_limits
@@ -61,6 +67,8 @@ def dispatch(
                     submit(key, job)
                 if not running:
                     return
+                if not done:
+                    meanwhile()
                 future = finished.get()
                 key, job = running.pop(future)
                 try:
@@ -84,9 +92,7 @@ def dispatch(
 
 
 def _window(executor: Any, processes: int, done: int) -> int:
-    if executor is None:
-        return 8 * processes
-    return IN_FLIGHT if _dask_client(executor) else min(IN_FLIGHT, processes + done // 2)
+    return IN_FLIGHT if executor is None or _dask_client(executor) else min(IN_FLIGHT, processes + done // 2)
 
 
 def _dask_client(executor: Any) -> Any:
