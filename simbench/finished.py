@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from simbench.base.files import replacing
 from simbench.base.hashing import digest, file_digest
+from simbench.base.outputs import CUBE
 from simbench.base.plain import as_written
+from simbench.core.study import Study
 from simbench.engine.cell import Cell
 from simbench.engine.plan import Plan, Position, make_plan
 from simbench.engine.run import fill
-from simbench.base.outputs import CUBE
-from simbench.core.study import Study
 
 if TYPE_CHECKING:
     from simbench.analysis.results import Results
@@ -94,7 +94,9 @@ def _origin(plan: Plan, cells: Mapping[Position, Cell]) -> str:
     data = plan.hashes, labels, plan.constraints.counts, plan.constraints.catches, plan.constraints.judged.levels
     folds = [(each.table, each.hashes, [(fold.name, fold.repeat) for fold in each.folds]) for each in plan.samplings]
     # Its duration tells a fit from any other.
-    fits = [(position, cell.error, cell.values.get("fit_seconds"), list(cell.arrays)) for position, cell in cells.items()]
+    fits = [
+        (position, cell.error, cell.values.get("fit_seconds"), list(cell.arrays)) for position, cell in cells.items()
+    ]
     return digest(code, spec, data, folds, plan.scoring.traits, fits)
 
 

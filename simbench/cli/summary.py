@@ -3,8 +3,6 @@
 import shutil
 import textwrap
 
-import xarray as xr
-
 from simbench.analysis.claim import claim, reversed_note
 from simbench.analysis.notes import cautions, failures, reach
 from simbench.analysis.results import Results

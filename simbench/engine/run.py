@@ -2,19 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simbench.base.errors import SimbenchError
 from simbench.base.files import replacing
-from simbench.base.outputs import CUBE
-from simbench.core.study import Study
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
 from simbench.engine.insights.revisits import Revisits
-from simbench.engine.plan import Plan, Position, make_plan
+from simbench.engine.plan import Plan, Position
 from simbench.engine.workers.dispatch import dispatch
 
 Progress = Callable[[int, int], None]

@@ -14,8 +14,8 @@ from simbench.engine.cell import Cell, Job, Work
 from simbench.engine.fingerprint import Code
 from simbench.engine.plan import Plan, make_plan
 from simbench.engine.run import Ledger, Progress, check_run
-from simbench.finished import Finished
 from simbench.engine.workers.dispatch import dispatch
+from simbench.finished import Finished
 from simbench.suites.loading import Member, Suite
 from simbench.suites.record import FILE, Record
 
