@@ -18,7 +18,7 @@ from simbench import Compared, Rated
 from simbench.analysis.comparison import against_chance, intervals
 from simbench.analysis.jackknife import Estimates, from_rows
 from simbench.analysis.rows import TestRows, fold_shares
-from simbench.data.variance import overfitted
+from simbench.data.measures.variance import overfitted
 from simbench_plugins.scores.accuracies import accuracy
 from simbench_plugins.scores.correlations import kendall, pearson, spearman
 from simbench_plugins.scores.likelihood import log_loss

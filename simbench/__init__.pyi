@@ -35,14 +35,14 @@ from .data.folds import fold_of as fold_of
 from .data.folds import group_folds as group_folds
 from .data.folds import item_folds as item_folds
 from .data.folds import question_folds as question_folds
+from .data.measures.score import score_traits as score_traits
+from .data.measures.tested import Compared as Compared
+from .data.measures.tested import Rated as Rated
 from .data.pairs import Pairs as Pairs
 from .data.ratings import Ratings as Ratings
 from .data.rows import Rows as Rows
 from .data.schema import Schema as Schema
-from .data.score import score_traits as score_traits
 from .data.stimuli import Stimuli as Stimuli
-from .data.tested import Compared as Compared
-from .data.tested import Rated as Rated
 from .data.training import Training as Training
 from .engine.encoding import encode as encode
 from .engine.fit import fit as fit

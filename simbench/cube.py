@@ -22,7 +22,7 @@ import xarray as xr
 from simbench.base.errors import SimbenchError
 from simbench.base.formats import check_version
 from simbench.base.outputs import CUBE
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 
 DIMENSIONS = ("algorithm", "sampling", "fold", "size", "split")
 NEEDED = (

@@ -15,16 +15,16 @@ from simbench.base.hashing import digest
 from simbench.core.encoder import Encoder
 from simbench.core.plugin import Plugin, bind_now
 from simbench.core.scores import declared, values_of
-from simbench.core.states import restore, state_of
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset, Frames
 from simbench.data.distances import as_distance
 from simbench.data.folds import checked_fold
+from simbench.data.measures.tested import Compared, Rated
 from simbench.data.pairs import Pairs
 from simbench.data.stimuli import Stimuli
-from simbench.data.tested import Compared, Rated
 from simbench.engine.fit import training
 from simbench.features.packs import Entry, packed, unpacked
+from simbench.features.states import restore, state_of
 
 Subject = str | Callable[..., Any]
 

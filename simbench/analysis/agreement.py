@@ -11,8 +11,8 @@ from simbench.analysis.scores import final
 from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
+from simbench.data.measures.score import Score
 from simbench.data.rows import codes
-from simbench.data.score import Score
 
 MARGINS = {"1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17+": 17}
 

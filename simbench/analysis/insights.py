@@ -50,7 +50,7 @@ def _chosen(results: Results, what: str, offered: list[str], algorithm: str | No
 def _insights(results: Results, what: str, variable: str, algorithm: str | None, sampling: str | None) -> xr.Dataset:
     sampling = results.sampling(sampling)
     offered = explained(results, variable, sampling)
-    meant = algorithm or (offered or [standing(results, sampling).best])[0]
+    meant = algorithm or (offered[0] if offered else standing(results, sampling).best)
     if meant and meant not in offered and (why := fault(results, meant, sampling)):
         raise SimbenchError(f'"{meant}" has no {what}, because working that out failed: {why}')
     algorithm = _chosen(results, what, offered, algorithm)
@@ -96,7 +96,7 @@ def missed(cube: Source, algorithm: str | None = None, sampling: str | None = No
     else:
         given = results.constraints if results.details.raw is None else as_constraints(results.details.raw)
         is_odd = "odd_one_out" in given.groups
-        words = [sentence(*row, odd_one_out=is_odd) for row in names]
+        words = [sentence(anchor, near, far, odd_one_out=is_odd) for anchor, near, far in names]
         figures = dict(zip(("anchor", "near", "far"), ids[members.T], strict=True))
         figures |= {"margin": own["sureness"].values[filled]}
         figures |= {"for": _answers(given, members), "against": _answers(given, members[:, [0, 2, 1]])}
@@ -150,8 +150,8 @@ def item_names(results: Results, items: Indices) -> list[str]:
     """Each item's first two labels, such as title and artist, and its id where those do not tell it from the others."""
     group = results.details.constraints
     ids = group["id"].values
-    labels = group["label"].values[:2].T if "label" in group else np.empty((len(ids), 0))
-    names = [" · ".join(filter(None, texts)) for texts in labels.tolist()]
+    labels: Any = group["label"].values[:2].T if "label" in group else np.empty((len(ids), 0))
+    names = [" · ".join(text for text in texts if text) for texts in labels.tolist()]
     counts = Counter(names)
     return [
         (names[item] if counts[names[item]] == 1 else f"{names[item]} ({ids[item]})") if names[item] else ids[item]
@@ -166,7 +166,7 @@ def joined(
 
     An importance stays in the score that led its own run, so it is kept only if the merged cube has that score.
     """
-    groups, maps = [], {}
+    groups, maps = [], dict[str, xr.Dataset]()
     for part, own in zip(parts, labels, strict=True):
         found = part.details.maps
         maps |= {own[old]: found[old] for old in own if old in found and found[old].attrs["sampling"] in samplings}

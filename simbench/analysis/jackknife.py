@@ -10,8 +10,8 @@ from simbench.analysis.rows import TestRows, rows_of
 from simbench.analysis.scores import final, over_folds
 from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Array, Indices
-from simbench.data.score import Score
-from simbench.data.variance import Clusters, overfitted, with_training
+from simbench.data.measures.score import Score
+from simbench.data.measures.variance import Clusters, overfitted, with_training
 
 Over = Literal["answers", "items", "people", "both"]
 ENOUGH_PEOPLE = 5

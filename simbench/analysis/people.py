@@ -8,10 +8,10 @@ from simbench.base.errors import SimbenchError
 from simbench.base.types import Array, Indices
 from simbench.core.study import SpecSource, load_study
 from simbench.data.constraints import Constraints
-from simbench.data.ranks import Ranking, pooled, standardised
+from simbench.data.measures.ranks import Ranking, pooled, standardised
+from simbench.data.measures.tested import FEWEST_PAIRS
 from simbench.data.ratings import Ratings
 from simbench.data.rows import ANSWER, codes
-from simbench.data.tested import FEWEST_PAIRS
 from simbench.features.loading import supplied_dataset
 
 COUNTS = ["answers", "shared", "repeated", "catch_trials", "failed"]

@@ -10,8 +10,8 @@ from simbench.base.errors import SimbenchError, unknown
 from simbench.base.types import Indices
 from simbench.cube import CubeSource, Details, read_cube, read_details
 from simbench.data.constraints import Constraints
+from simbench.data.measures.score import Score
 from simbench.data.ratings import Ratings
-from simbench.data.score import Score
 
 NO_OUTCOMES = "this merged cube has no outcomes, since its parts differ in their largest size or one lacks its own."
 

@@ -12,7 +12,7 @@ from simbench.analysis.jackknife import Estimates, estimate, unresampled
 from simbench.analysis.notes import reach
 from simbench.analysis.results import Results
 from simbench.analysis.scores import final, over_folds, select
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ COMMANDS = {
     "new-plugin": "Write an installable package with a learner to start from.",
     "schema": "Print a JSON Schema of specs, for editors.",
 }
+FOLDERS = {"cubes": ("show", "compare", "report", "merge"), "models": ("fit", "neighbours", "embed", "weights")}
 
 
 def _version() -> str:
@@ -71,7 +72,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     app.default(run)
     for order, (name, summary) in enumerate(COMMANDS.items()):
         module = name.replace("-", "_")
-        app.command(f"simbench.cli.{module}:{module}", name=name, help=summary, sort_key=order)
+        folder = next((f"{folder}." for folder, names in FOLDERS.items() if name in names), "")
+        app.command(f"simbench.cli.{folder}{module}:{module}", name=name, help=summary, sort_key=order)
     try:
         return app(arguments, exit_on_error=False) or 0
     except CycloptsError:  # it has printed its message

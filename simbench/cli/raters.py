@@ -22,7 +22,7 @@ def raters(spec: str, /, *, format: Literal["table", "csv", "markdown", "latex"]
         CSV has shares from 0 to 1, and the others have them in percent.
     """
     from simbench import analysis
-    from simbench.data.score import Score
+    from simbench.data.measures.score import Score
     from simbench.report.text import captioned, render
 
     table = analysis.raters(spec)

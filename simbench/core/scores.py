@@ -9,8 +9,8 @@ from simbench.base.types import Array
 from simbench.core.plugin import Plugin
 from simbench.core.spec import Spec
 from simbench.core.validation import key_path
-from simbench.data.score import Declared
-from simbench.data.tested import Compared, Rated
+from simbench.data.measures.score import Declared
+from simbench.data.measures.tested import Compared, Rated
 
 
 def bind_scores(spec: Spec, folder: Path) -> dict[str, Plugin]:

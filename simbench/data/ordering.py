@@ -78,6 +78,6 @@ class Orderings:
         for step, stop in zip(steps.tolist(), np.searchsorted(-self._lengths, -steps), strict=True):
             near, far = ranks[: stop - step], ranks[step:stop]
             counts = (self._first[: stop - step] <= step) & (step < self._end[: stop - step])
-            same += np.count_nonzero(counts & (far > near))
-            other += np.count_nonzero(counts & (far < near))
+            same += int(np.count_nonzero(counts & (far > near)))
+            other += int(np.count_nonzero(counts & (far < near)))
         return int(same), int(other)

@@ -7,11 +7,11 @@ import numpy as np
 
 from simbench.base.types import Indices
 from simbench.data.constraints import Constraints
+from simbench.data.measures.tested import RatedRows
 from simbench.data.ordering import Orderings
 from simbench.data.ratings import Derived, Ratings
 from simbench.data.rows import Rows
 from simbench.data.space import Space
-from simbench.data.tested import RatedRows
 
 LEARNING_SAMPLE = 250_000  # of the constraints that a training set's ratings imply, unless the dataset sets `sample`
 FEW_RATINGS = 1000

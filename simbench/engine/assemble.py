@@ -52,7 +52,9 @@ def _root(plan: Plan, cells: Cells) -> xr.Dataset:
     algorithms, samplings = plan.study.algorithms, plan.samplings
     shape = (len(algorithms), len(samplings), max(len(each.folds) for each in samplings), len(plan.sizes))
     pairs = ["n_pairs"] if plan.constraints.ratings is not None else []
-    arrays = {name: np.full((*shape, 2), np.nan) for name in (*plan.scoring.traits, "tied", "n_constraints", *pairs)}
+    arrays: dict[str, np.ndarray] = {
+        name: np.full((*shape, 2), np.nan) for name in (*plan.scoring.traits, "tied", "n_constraints", *pairs)
+    }
     arrays |= {name: np.full(shape, np.nan) for name in ("unused_accuracy", "fit_seconds", "converged")}
     applicable = np.full(shape, np.nan)
     error, choice, left_out = np.full((3, *shape), "", dtype=object)

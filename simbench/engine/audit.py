@@ -64,6 +64,6 @@ def describe_data(dataset: Dataset) -> dict[str, float]:
     if constraints.votes:
         counts["votes behind the constraints"] = constraints.weights.sum()
     for name, block in dataset.loaded().items():
-        if gaps := incomplete(block).sum():
+        if gaps := int(incomplete(block).sum()):
             counts[f"items with a missing value in {name}, imputed or unused"] = gaps
     return {name: int(value) if value == int(value) else float(value) for name, value in counts.items()}

@@ -9,13 +9,13 @@ import numpy as np
 from simbench.base.types import Array, Indices
 from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance
+from simbench.data.measures.ranks import pooled
+from simbench.data.measures.score import Score
+from simbench.data.measures.tested import RatedRows
 from simbench.data.pairs import Pairs
-from simbench.data.ranks import pooled
 from simbench.data.ratings import Derived
-from simbench.data.score import Score
 from simbench.data.side import Side
 from simbench.data.space import Space
-from simbench.data.tested import RatedRows
 from simbench.engine.plan import Plan
 from simbench.engine.samplings import RECORDED
 from simbench.engine.scoring import Scoring, Values, rated_values

@@ -129,8 +129,8 @@ class Work:
     def _run(self, job: Job, watch: Callable[[], AbstractContextManager[Any]]) -> Cell:
         algorithm, sampling = self.algorithms[job.algorithm], self.samplings[job.sampling]
         fold, cell, known = sampling.folds[job.fold], Cell(), job.finished
-        if known and (kept := restored(algorithm.candidates[known.values["choice"]].learner, known)) is not None:
-            return self._explained(job, Cell(dict(known.values), dict(known.arrays)), kept)
+        if known and (saved := restored(algorithm.candidates[known.values["choice"]].learner, known)) is not None:
+            return self._explained(job, Cell(dict(known.values), dict(known.arrays)), saved)
         train = self._once(job, ("train", job.size, algorithm.only), partial(self._training_side, job))
         test = self._once(job, "test", partial(Side, train.table, fold.test))
         if not self._applies(algorithm, sampling, train):

@@ -14,10 +14,10 @@ from simbench.base.types import Indices
 from simbench.core.study import Algorithm, Study
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Dataset
+from simbench.data.measures.tested import RatedRows
 from simbench.data.rows import Rows
 from simbench.data.side import Side
 from simbench.data.space import Space
-from simbench.data.tested import RatedRows
 from simbench.engine.cell import Job, Work
 from simbench.engine.encoding import encode_blocks
 from simbench.engine.fingerprint import Code

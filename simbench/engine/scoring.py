@@ -14,12 +14,12 @@ from simbench.core.scores import declared, values_of
 from simbench.core.study import Study
 from simbench.data.constraints import Constraints
 from simbench.data.distances import Distance
+from simbench.data.measures.score import Score
+from simbench.data.measures.tested import Compared, RatedRows
 from simbench.data.ordering import SAMPLE_ADVICE
 from simbench.data.rows import Rows
-from simbench.data.score import Score
 from simbench.data.side import Side
 from simbench.data.space import TIE, Outcomes, Space
-from simbench.data.tested import Compared, RatedRows
 from simbench.engine.questions import Questions, right
 
 MOST_DRAWS = 25  # of the many distances that a model may stand for, a score sees so many

@@ -15,12 +15,12 @@ from simbench.base.errors import SimbenchError, located
 from simbench.base.formats import FORMAT_VERSION, check_version
 from simbench.base.types import Array
 from simbench.core.plugin import Plugin
-from simbench.core.states import STOCK, restore, state_of
 from simbench.core.study import FeatureSet, Step
 from simbench.data.distances import Distance, as_distance
 from simbench.data.pairs import squared_differences
 from simbench.features.facets import Facets, Part
 from simbench.features.pipeline import Input, Pipeline
+from simbench.features.states import STOCK, restore, state_of
 from simbench.models.encoders import Encoders
 
 OWN_FIELDS = ("algorithm", "choice", "ids", "labels", "origin")

@@ -17,7 +17,8 @@ Chart = alt.LayerChart
 def _chart(spec: Spec) -> Chart:
     chart = Chart.from_dict({key: value for key, value in spec.items() if key != "data"}, validate=False)
     chart.data = spec["data"]  # as plain rows, which Altair would otherwise wrap one by one
-    for parameter in chart.params:  # Altair moves a selection up from its layer, and would give it to all of them
+    # Altair moves a selection up from its layer, and would give it to all of them.
+    for parameter in chart.params if isinstance(chart.params, list) else ():
         if hasattr(parameter, "select"):
             parameter.views = [PICKING]
     return chart

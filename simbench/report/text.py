@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 from rich.cells import cell_len
 
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 
 if TYPE_CHECKING:
     from simbench.analysis.results import Results

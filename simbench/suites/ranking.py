@@ -80,7 +80,7 @@ class Ranking:
         rng, count = np.random.default_rng(0), len(self.counted)
         times = rng.multinomial(count, np.full(count, 1 / count), DRAWS).T
         ranks = (places(each.merits(self.rows) + each.noise(self.rows, rng)) for each in self.counted)
-        return sum(own[:, None] * each for own, each in zip(times, ranks, strict=True)) / np.float64(count)
+        return np.asarray(sum(own[:, None] * each for own, each in zip(times, ranks, strict=True))) / count
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from simbench.analysis.comparison import against_chance, holm, intervals
 from simbench.analysis.jackknife import estimate, from_rows
 from simbench.analysis.rows import TestRows
 from simbench.analysis.scores import final
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 
 GROUPS = {"groups": {}}
 SHARE = Score("share", "", low=0, high=1, chance=0.5)

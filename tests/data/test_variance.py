@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simbench.data.variance import FEW_ITEMS, Clusters, overfitted, with_training
+from simbench.data.measures.variance import FEW_ITEMS, Clusters, overfitted, with_training
 
 
 @pytest.fixture(scope="module")

@@ -62,7 +62,7 @@ def _with_ceiling(triples: Indices, people: Indices) -> tuple[Indices, dict[str,
         others = people.max() + 1 + np.unique(votes[:, 4], return_inverse=True)[1]
     digits = len(row_of) ** np.arange(3)
     kept = ~np.isin(np.sort(triples) @ digits, np.sort(tested) @ digits)
-    split = np.repeat(["train", "test"], [kept.sum(), len(tested)])
+    split = np.repeat(["train", "test"], [int(kept.sum()), len(tested)])
     return np.vstack([triples[kept], tested]), {"participant": np.concatenate([people[kept], others]), "split": split}
 
 

@@ -71,7 +71,7 @@ class InnerFolds:
         known = [
             np.isin(test.triplets, side.items).all(axis=1) for side, test in zip(self.trains, self.tests, strict=True)
         ]
-        return bool(known) and np.concatenate(known).mean() > 0.2
+        return bool(known and np.concatenate(known).mean() > 0.2)
 
     def loss(self, margins: Array) -> float:
         """The held-out loss at the margins' best scale, since a distance is judged by its order alone."""

@@ -15,7 +15,7 @@ def solve_updates(margins: Array, weights: Array, starts: Array, rate: float, ep
         _epoch(X, steps, current, margins.shape[1])
         violated = (current @ X.T <= 0) @ costs
         if violated.min() < least:
-            best, least = current[violated.argmin()].copy(), violated.min()
+            best, least = current[violated.argmin()].copy(), float(violated.min())
         if not least:
             break
     best = best[: margins.shape[1]].astype(float)

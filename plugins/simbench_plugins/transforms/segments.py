@@ -49,7 +49,7 @@ class Centres(Stateful):
                 if len(centres) > count:
                     # One seed for all, so that an item's result depends on nothing but its own frames.
                     model = KMeans(count, n_init=5, random_state=0).fit(centres, sample_weight=sizes)
-                    centres, sizes = model.cluster_centers_, np.bincount(model.labels_, sizes, count)
+                    centres, sizes = model.cluster_centers_, np.bincount(model.labels_, sizes, count).astype(int)
                 order = np.lexsort([*centres.T[::-1], -sizes])
                 spare = (0, count - len(order))
                 weights = np.pad(sizes[order] / len(values), spare)

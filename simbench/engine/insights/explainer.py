@@ -9,12 +9,11 @@ import numpy as np
 from simbench.base.errors import describe
 from simbench.base.hashing import seed_from
 from simbench.core.plugin import Plugin
-from simbench.core.states import restore
 from simbench.core.study import Candidate, Study
 from simbench.data.constraints import Constraints
 from simbench.data.dataset import Block, Dataset
 from simbench.data.distances import Distance, as_distance
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.engine.insights.mapping import draw_map
@@ -25,6 +24,7 @@ from simbench.engine.samplings import Sampling
 from simbench.engine.scoring import Scoring
 from simbench.features.loading import inputs_of
 from simbench.features.pipeline import Pipeline
+from simbench.features.states import restore
 
 if TYPE_CHECKING:
     from simbench.engine.cell import Cell, Job

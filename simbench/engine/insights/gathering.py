@@ -9,7 +9,7 @@ import xarray as xr
 
 from simbench.base.types import Array
 from simbench.cube import Details
-from simbench.data.variance import Clusters
+from simbench.data.measures.variance import Clusters
 from simbench.engine.assemble import storable, texts
 from simbench.engine.cell import Cell
 from simbench.engine.insights.choosing import Chosen

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from simbench.base.hashing import digest
-from simbench.core.states import STOCK
 from simbench.engine.cache import Cache
 from simbench.engine.cell import Cell, Job
 from simbench.engine.insights.choosing import Chosen
 from simbench.engine.insights.explainer import INSIGHT, MAP, restored
 from simbench.engine.plan import Plan, Position
 from simbench.engine.workers.dispatch import dispatch
+from simbench.features.states import STOCK
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simbench.data.score import Score
+from simbench.data.measures.score import Score
 
 Spec = dict[str, Any]
 

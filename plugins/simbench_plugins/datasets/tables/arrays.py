@@ -120,4 +120,4 @@ def array_table(file: Stored, variable: str | None, *, by_item: bool = False) ->
     if len({values.shape for values in arrays.values()}) != 1 or next(iter(arrays.values())).ndim != 1:
         raise SimbenchError(f"{file.path}: name the judgements' variable with `sheet`. It has: {', '.join(arrays)}.")
     names = [name.rpartition(".")[2] for name in arrays]
-    return as_table(file.path, np.rec.fromarrays(list(arrays.values()), names=names))  # type: ignore[call-overload]
+    return as_table(file.path, np.rec.fromarrays(list(arrays.values()), names=names))

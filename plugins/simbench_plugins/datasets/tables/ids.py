@@ -92,7 +92,10 @@ class Ids:
                 )
         if not self._is_range or len(self) < 3:
             return ""
-        first, outside = int(self.names[0]), {_whole(texts[place]) for place in np.flatnonzero(found == UNKNOWN)}
+        first, outside = (
+            int(self.names[0]),
+            {_whole(texts[place]) for place in np.flatnonzero(found == UNKNOWN).tolist()},
+        )
         below, above = (str(first + at) in outside for at in (-1, len(self)))
         lowest, highest = (bool((found == item).any()) for item in (0, len(self) - 1))
         shift = 1 if above and not lowest else -1 if below and first > 0 and not highest else 0

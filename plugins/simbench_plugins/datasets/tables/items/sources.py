@@ -71,7 +71,7 @@ def read_source(
     """
     path = source["file"]
     if is_frame(path):
-        return _from_table(name, source, options, from_frame(path, "the data frame of items"))  # type: ignore[arg-type]
+        return _from_table(name, source, options, from_frame(path, "the data frame of items"))
     assert isinstance(path, Path)
     if path.is_dir():
         names, stimuli = Stimuli.from_folder(path)

@@ -127,6 +127,6 @@ def _by_row(sheet: Sheet, anchors: Indices, items: Indices) -> Constraints:
     most = sheet.kept(sheet.optional_numbers(*chosen)) if chosen else sheet.options.chosen or np.inf
     require_memory(16.0 * len(first) * (place.max() + 1), str(sheet.table.path), advice)
     options, ranks = np.full((len(first), place.max() + 1), UNKNOWN), np.zeros((len(first), place.max() + 1))
-    options[ranking, place], ranks[ranking, place] = sheet.kept(items), np.fmin(rank, most)  # type: ignore[arg-type]
+    options[ranking, place], ranks[ranking, place] = sheet.kept(items), np.fmin(rank, most)
     own = {name: values[first] for name, values in sheet.kept(groups).items()}
     return judgements.rankings(sheet.kept(anchors)[first], options, groups=own, ranks=ranks)

@@ -117,7 +117,7 @@ def _find_participant(sheet: Sheet, pairs: Indices) -> None:
     names += [column for column in sheet.further if column.words == {"response", "id"}]
     suspects = [column for column in dict.fromkeys([*names, *suspects]) if not column.repeats(sheet.shown)]
     if sheet.rows.file in sheet.layout.further:
-        (file,) = sheet.profiles_of([sheet.rows.file])  # type: ignore[list-item]
+        (file,) = sheet.profiles_of([sheet.rows.file])
         recur = len(np.unique(np.sort(pairs), axis=0)) < len(pairs)
         suspects += [file] * (recur or all(map(PERSON_FILE.fullmatch, file.cells)))
     for column in suspects:

@@ -54,8 +54,8 @@ def _edges(table: Table, ids: Ids | None) -> tuple[list[str] | None, list[str] |
     def are_ids(texts: list[str]) -> bool:
         return len(set(texts)) == len(texts) > 1 and bool((known.find(texts) != UNKNOWN).all())
 
-    has_top = table.header is not None or 2 * other[0, 1:].sum() > width - 1
-    has_side = 2 * table.parse(0)[1][1:].sum() > height - 1
+    has_top = table.header is not None or bool(2 * other[0, 1:].sum() > width - 1)
+    has_side = bool(2 * table.parse(0)[1][1:].sum() > height - 1)
     if table.header is not None:
         has_top, has_side = 2 * sum(map(known.knows, row[1:])) >= width - 1, has_side or width == height + 1
     elif not (has_top or has_side):  # ids that are numbers

@@ -50,8 +50,8 @@ def from_arrays(file: Stored, variable: str | None, ids: Ids | None) -> list[Squ
                 f"{path}: {key} may give the items' order. If it holds their ids, name it `ids`. "
                 f'To pass it over, set sheet = "{fitting[0]}".'
             )
-    key = _item_names(path, texts, len(stack), size, ids)
-    rows = [None] * len(stack) if key is None else [*map(_texts, np.broadcast_to(texts.pop(key), stack.shape[:2]))]
+    named = _item_names(path, texts, len(stack), size, ids)
+    rows = [None] * len(stack) if named is None else [*map(_texts, np.broadcast_to(texts.pop(named), stack.shape[:2]))]
     people = [_texts(one) for one in texts.values() if one.shape == (len(stack),) and len(set(one)) == len(stack)]
     return _squares(path, stack, rows, people[0] if people else None)
 

@@ -49,9 +49,9 @@ def named_places(sheet: Sheet, column: Profile, cells: list[str], codes: Indices
         plains = [plain(cell) for cell in cells]
         sides = [side(cell) for cell in cells]
         for how, way in _ways(sheet, column, set(plains) - {plain(blank) for blank in BLANKS} - {""}).items():
-            places = [way.get(text, way.get(word, UNKNOWN)) for text, word in zip(plains, sides, strict=True)]
-            if not readings or max(places, default=UNKNOWN) != UNKNOWN:
-                readings[how] = np.append(places, UNKNOWN).astype(np.int32)[codes]
+            meant = [way.get(text, way.get(word, UNKNOWN)) for text, word in zip(plains, sides, strict=True)]
+            if not readings or max(meant, default=UNKNOWN) != UNKNOWN:
+                readings[how] = np.append(meant, UNKNOWN).astype(np.int32)[codes]
     unread = {how: _unread(sheet, places, held) for how, places in readings.items()}
     best = min(readings, key=unread.__getitem__)
     wrong = (readings[best] == UNKNOWN) & held

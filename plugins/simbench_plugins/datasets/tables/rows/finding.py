@@ -190,8 +190,8 @@ class _Finder:
         if self.options.kind in ANSWERS:
             self.claim("weight", ("weight", "weights"), self.free)
         if rows.file in layout.further and not layout.columns("participant") and self.options.kind != "ratings":
-            files = rows.table.text(rows.file).categories  # type: ignore[arg-type]
-            self.take("participant", [self.columns[rows.file]] * all(map(PERSON_FILE.fullmatch, files)))  # type: ignore[index]
+            files = rows.table.text(rows.file).categories
+            self.take("participant", [self.columns[rows.file]] * all(map(PERSON_FILE.fullmatch, files)))
 
     def find_values(self) -> None:
         """The roles that hold no items."""

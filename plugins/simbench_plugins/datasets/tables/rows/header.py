@@ -42,7 +42,7 @@ def without_header_rows(table: Table) -> tuple[Table, list[str]]:
     # Older exports have no row of codes. Their row of questions has no empty cell, and starts with the first name.
     if len(table) > 1 and not codes.any() and words.words(first[0]) in (("response", "id"), ("start", "date")):
         questions[0] = True
-    notes = table.row(questions.argmax()) if questions.any() else []
+    notes = table.row(int(questions.argmax())) if questions.any() else []
     extra = codes | questions | repeats
     return (table.take(~extra) if extra.any() else table), notes
 

@@ -266,7 +266,9 @@ def _items_across(
 def _column_per_person(
     rows: Rows, people: list[int], options: JudgementOptions, columns: Sequence[Profile]
 ) -> tuple[Rows, JudgementOptions]:
-    given = options.columns.get("item") if isinstance(options.columns, dict) else (options.columns or [None])[0]
+    given = (
+        options.columns.get("item") if isinstance(options.columns, dict) else next(iter(options.columns or ()), None)
+    )
     others = [column for column in columns if column.place not in people and column.place != rows.file]
     if not others:
         raise SimbenchError(f"{rows.table.path}: no column is left for the items.")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from simbench.base.types import Array, Indices
-from simbench.data.ranks import Ranking, group_means, standardised
+from simbench.data.measures.ranks import Ranking, group_means, standardised
 from simbench.data.ratings import Ratings
 from simbench.data.rows import codes
 

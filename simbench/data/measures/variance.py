@@ -63,7 +63,7 @@ class Clusters:
         by_items = np.max([self._variance(relation) for relation in nested], axis=0)
         item_freedom = self._effective(sharing) - 1
         if sharing < width:
-            by_items *= 1 + FEW_ITEMS / item_freedom if item_freedom > 0 else np.nan
+            by_items = by_items * (1 + FEW_ITEMS / item_freedom if item_freedom > 0 else np.nan)
         if self.group is None:
             return Spread(by_items, np.full(by_items.shape, item_freedom))
         either = nested[0] | SAME_GROUP | {(k, True): -n for (k, _), n in nested[0].items()}

@@ -1,0 +1,1 @@
+"""What scores are given and declare, and the errors of their means."""
