@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -25,16 +26,16 @@ def run_study(study: Study, folder: Path, **options: Any) -> Finished:
     """The options are those of `fill`."""
     CUBE.check(folder / "cube.nc")
     plan = make_plan(study, options.get("executor"))
-    return Finished(plan, fill(plan, folder, meanwhile=_import_writers, **options), folder)
+    return Finished(plan, fill(plan, folder, meanwhile=_import_writers, **options), folder, folder / "cache")
 
 
 class Finished:
     """Writes the cube. A receipt in the cache says what the folder's files were made from, and what they held."""
 
-    def __init__(self, plan: Plan, cells: Mapping[Position, Cell], folder: Path) -> None:
+    def __init__(self, plan: Plan, cells: Mapping[Position, Cell], folder: Path, cache: Path) -> None:
         self.folder, self._origin = folder, _origin(plan, cells)
         self.has_failures = any(cell.error for cell in cells.values())
-        self._receipt, self._made = folder / "cache" / "receipt.json", dict[str, str]()
+        self._receipt, self._made = cache / "receipts" / digest(os.path.relpath(folder, cache)), dict[str, str]()
         with suppress(OSError, ValueError, KeyError, TypeError):
             self._made = dict(json.loads(self._receipt.read_bytes())[self._origin])
         self._write("cube.nc", lambda path: self._write_cube(plan, cells, path))

@@ -61,7 +61,8 @@ def test_files_that_were_removed_or_rebuilt_otherwise_come_back(cli):
 
 
 def test_a_damaged_receipt_costs_nothing(cli):
-    Path("results/spec/cache/receipt.json").write_text("[1")
+    (receipt,) = Path("results/spec/cache/receipts").iterdir()
+    receipt.write_text("[1")
     assert cli("spec.toml")[0] == 0
 
 

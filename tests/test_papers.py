@@ -15,7 +15,7 @@ def scores(repository):
     def run(name, only=None, **changes):
         spec = tomllib.loads((repository / f"specs/{name}.toml").read_text(encoding="utf-8")) | changes
         spec["algorithms"] = {key: table for key, table in spec["algorithms"].items() if not only or key in only}
-        cube = simbench.run(spec | {"published": []})
+        cube = simbench.run(spec | {"published": [], "explain": False})
         assert cube.converged.min() == 1
         return 100 * cube[cube.metric].mean("fold")
 
@@ -58,9 +58,10 @@ def test_noise_scores_well_only_where_the_sampling_leaks(scores, real_data):
 
 
 def test_auto_beats_the_best_learner_of_the_2012_paper(scores, real_data):
-    assert scores("best", only=["auto"], sizes=["all"]).sel(split="test").item() >= 73.5
+    assert scores("best", only=["auto"], sizes=["all"]).sel(split="test").item() >= 76
 
 
 def test_lowrank_learns_what_carries_over_to_unseen_things(scores, real_data):
-    found = scores("things", only=["euclidean", "lowrank"], samplings={"items": {}}).sel(split="test").squeeze()
+    found = scores("things", only=["euclidean", "lowrank"], samplings={"items": {}}, ranked="items")
+    found = found.sel(split="test").squeeze()
     assert found.sel(algorithm="lowrank") >= 52.5 > found.sel(algorithm="euclidean")

@@ -157,7 +157,8 @@ class SuiteRun:
 
     def _finish(self, name: str) -> None:
         with self._apart(name):
-            finished = Finished(self._plans.pop(name), self._ledgers[name].cells(self.executor), self.folder / name)
+            cells = self._ledgers[name].cells(self.executor)
+            finished = Finished(self._plans.pop(name), cells, self.folder / name, self.folder / "cache")
             if self.report or PAGE.is_at(finished.folder / "report.html"):
                 finished.write_page()
             self.results[name] = finished.results

@@ -27,7 +27,9 @@ def test_figures_are_exported_under_safe_names(cli, cube, tmp_path, kind, start)
     assert cli("report", cube, "--figures", kind, "--out", "figures")[0] == 0
     files = sorted(tmp_path.glob("figures/*"))
     assert [file.name for file in files] == [
+        f"importance-1-importance-to-b-under-sampling-a-b.{kind}",
         f"leaderboard-1-test-scores-under-sampling-a-b.{kind}",
+        f"map-1-the-items-under-b.{kind}",
         f"training-1-training-and-test-scores-under-sampling-a-b.{kind}",
     ]
     assert all(file.read_bytes().startswith(start) for file in files)

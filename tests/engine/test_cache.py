@@ -88,7 +88,7 @@ def test_a_damaged_entry_is_fitted_again(spec, run, fits):
     study = spec({"a": "mine.py:counted"}, sizes=[20, "all"])
     first = run(study)
     fits()
-    cut, flipped, swapped, whole = sorted(Path("out/cache").glob("[!.]*"))
+    cut, flipped, swapped, whole = sorted(Path("out/cache").glob("[0-9a-f]*"))
     cut.write_bytes(b"")
     flipped.write_bytes(flipped.read_bytes().replace(b'"accuracy": [0', b'"accuracy": [1'))
     swapped.write_bytes(whole.read_bytes())

@@ -67,7 +67,7 @@ def living(group):
 
 
 def cached():
-    return {path.name: path.stat().st_ino for path in Path("out/cache").glob("[!.]*")}
+    return {path.name: path.stat().st_ino for path in Path("out/cache").glob("[0-9a-f]*")}
 
 
 def test_a_bad_learner_fails_only_its_own_cells_and_is_tried_again(spec, run, write):

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+import simbench
 from simbench.report import write_report
 
 DRAWN = "[...document.querySelectorAll('.chart')].every(chart => chart.dataset.drawn == chart.clientWidth)"
@@ -45,3 +46,20 @@ def open_tab(browser):
 def study_tab(open_tab, study):
     write_report(study, study / "report.html")
     return open_tab(study / "report.html")
+
+
+@pytest.fixture(scope="session")
+def suite_tab(open_tab, tmp_path_factory):
+    """Two studies that run, of which one has a sampling that leaks, and one that cannot."""
+    folder = tmp_path_factory.mktemp("suite")
+    study = 'dataset = {use = "simulated", items = 30, judgements = 150, repeats = 2}\n[samplings.%s]\nfolds = 2\n'
+    for name, sampler in {"new items of a long name": "items", "questions": "groups", "leaky": "constraints"}.items():
+        (folder / f"{name}.toml").write_text(study % sampler + "[algorithms.euclidean]")
+    (folder / "gone.toml").write_text(
+        'dataset = {use = "tables", judgements = "gone.csv", kind = "triplets"}\n[algorithms.euclidean]'
+    )
+    algorithms = {"embedding": {"dimensions": 2}, "<b>a learner with a rather long label</b>": "logistic"}
+    with pytest.warns(UserWarning, match="gone cannot run"):
+        suite = {"studies": sorted(map(str, folder.glob("*.toml"))), "algorithms": algorithms}
+        simbench.run(suite, folder, jobs=0, report=True)
+    return open_tab(folder / "report.html")

@@ -47,7 +47,7 @@ def test_each_function_gives_a_valid_altair_chart(study, name):
 def test_the_charts_of_the_page_are_valid_vega_lite(charts):
     schema = json.loads(next(files("altair").glob("vegalite/v*/schema/vega-lite-schema.json")).read_text("utf-8"))
     validator = jsonschema.Draft7Validator(schema | {"$ref": "#/definitions/TopLevelLayerSpec"})
-    for section in charts.values():
+    for section in filter(None, charts.values()):
         validator.validate(section[-1])
 
 

@@ -32,7 +32,7 @@ INKS = """() => [...new Set([...document.querySelectorAll('.chart text, h1, h2, 
     each => getComputedStyle(each)[each.tagName == 'text' ? 'fill' : 'color']))]"""
 
 
-@pytest.fixture(scope="module", params=["study"])
+@pytest.fixture(scope="module", params=["study", "suite"])
 def tab(request):
     return request.getfixturevalue(f"{request.param}_tab")
 
@@ -47,7 +47,7 @@ def luminance(colour):
 def test_nothing_overflows_collides_or_is_cut_off(tab, width):
     page = tab.at(width)
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert page.evaluate(COLLISIONS, ".chart text") == page.evaluate(CUT_OFF) == []
+    assert page.evaluate(COLLISIONS, ".chart text:not([stroke])") == page.evaluate(CUT_OFF) == []
     assert page.evaluate(COLLISIONS, ".plot span, .board .label, .board .number") == []
     for written, read in page.evaluate(DOTS):
         assert read == pytest.approx(written, abs=0.3)

@@ -13,11 +13,19 @@ WANTED = ["*.json", "*.txt", "*.model", "model.safetensors", "model-*.safetensor
 UNWANTED = ["onnx/*", "openvino/*", "coreml/*"]
 DEPTHS = ("encoder_layers", "num_hidden_layers", "num_layers", "n_layers", "n_layer")
 TOWERS = ("text_config", "vision_config", "audio_config")
+LONGEST_WAIT = 86_400  # seconds
+
+
+def _hub() -> Any:
+    """Mirrors set a huge HF_HUB_ETAG_TIMEOUT to mean "wait", but connecting fails with one of more than 24 days."""
+    hub = simbench.import_extra("huggingface_hub", "encoders")
+    hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+    return hub
 
 
 def find_config(name: str, revision: str | None) -> Path:
     """The hub model's config.json, in a folder named after its commit. The hub is asked only the first time."""
-    hub = simbench.import_extra("huggingface_hub", "encoders")
+    hub = _hub()
     try:
         known = hub.try_to_load_from_cache(name, "config.json", revision=revision)
         return Path(known if isinstance(known, str) else hub.hf_hub_download(name, "config.json", revision=revision))
@@ -28,7 +36,7 @@ def find_config(name: str, revision: str | None) -> Path:
 def fetch(model: str | Path, revision: str | None) -> Path:
     """The folder that holds the whole model, once it is certain that loading it runs no code."""
     if isinstance(model, str):
-        hub = simbench.import_extra("huggingface_hub", "encoders")
+        hub = _hub()
         is_here = isinstance(hub.try_to_load_from_cache(model, "model.safetensors", revision=revision), str)
         try:
             folder = hub.snapshot_download(

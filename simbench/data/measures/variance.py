@@ -60,7 +60,7 @@ class Clusters:
         width = len(self.items)
         nested = [{(k, False): n for k, n in SHARING[width][least].items()} for least in range(sharing, width + 1)]
         # Each looser relation adds a component of variance. If its estimate is negative, it is left out.
-        by_items = np.max([self._variance(relation) for relation in nested], axis=0)
+        by_items: Array = np.max([self._variance(relation) for relation in nested], axis=0)
         item_freedom = self._effective(sharing) - 1
         if sharing < width:
             by_items = by_items * (1 + FEW_ITEMS / item_freedom if item_freedom > 0 else np.nan)

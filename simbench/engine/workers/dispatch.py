@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from simbench.base.errors import SimbenchError, describe
-from simbench.base.signals import terminable
+from simbench.base.signals import deferred, terminable
 from simbench.engine.cell import Cell, Job
 from simbench.engine.fingerprint import Code
 from simbench.engine.workers.crew import Parcel, Refusal, execute, install, release
@@ -68,7 +68,8 @@ def dispatch(
                 if not running:
                     return
                 if not done:
-                    meanwhile()
+                    with deferred():
+                        meanwhile()
                 future = finished.get()
                 key, job = running.pop(future)
                 try:

@@ -93,7 +93,7 @@ def mlr_on_timbre(real_data, study, features, seed=0):
     files = {"items": str(sounds), "judgements": f"{sounds}_dissimilarity_matrix.txt"}
     dataset = {"use": "tables", "kind": "matrix", "higher": "different", **files}
     spec = {"seed": seed, "dataset": dataset, "features": {"chosen": features}, "algorithms": {"mlr": {}}}
-    cube = simbench.run(spec | {"samplings": {"pairs": {"use": "groups", "folds": 3}}}, jobs=0)
+    cube = simbench.run(spec | {"samplings": {"items": {"repeats": 2}}}, jobs=0)
     return float(cube.accuracy.sel(split="test").mean(skipna=False))
 
 

@@ -81,6 +81,7 @@ def _refuse_contradiction(sheet: Sheet, suspects: list[Profile], options: list[P
 def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile]) -> None:
     """Votes or ranks, with one column for each option."""
     numeric = [column for column in suspects if column.is_numeric and not column.counts_up]
+    numeric = [column for column in numeric if not np.isnan(column.numbers).all()]
     found = tallies(numeric, options)
     for start in range(0 if found else len(numeric) - len(options) + 1):
         run = numeric[start : start + len(options)]
