@@ -40,7 +40,8 @@ def test_every_chart_is_drawn_offline_and_has_its_buttons(page):
     for figure in page.locator("figure").all():
         buttons = figure.locator(".tools button").all_inner_texts()
         assert (buttons[:2] == ["SVG", "PNG"]) == bool(figure.locator(".chart, .board, .matrix").count())
-        assert (buttons[-3:] == ["Text", "Markdown", "LaTeX"]) == bool(figure.locator("table").count())
+        has_figures = figure.locator("table").count() or figure.evaluate("each => !!each.closest('#importance')")
+        assert (buttons[-3:] == ["Text", "Markdown", "LaTeX"]) == bool(has_figures)
     assert "penalty=" in page.inner_text("#tuning")
 
 

@@ -18,9 +18,9 @@ LONGEST_WAIT = 86_400  # seconds
 
 def _hub() -> Any:
     """Mirrors set a huge HF_HUB_ETAG_TIMEOUT to mean "wait", but connecting fails with one of more than 24 days."""
-    hub = simbench.import_extra("huggingface_hub", "encoders")
-    hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
-    return hub
+    constants: Any = simbench.import_extra("huggingface_hub.constants", "encoders")
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+    return simbench.import_extra("huggingface_hub", "encoders")
 
 
 def find_config(name: str, revision: str | None) -> Path:
