@@ -5,16 +5,15 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import xarray as xr
 
 from simbench.base.outputs import PAGE
 from simbench.core.study import SpecSource
 from simbench.engine.run import output_folder
 from simbench.finished import run_study
 from simbench.suites.loading import Suite, load
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 
 def run(

@@ -80,7 +80,7 @@ def reversed_note(results: Results, metric: str | None = None) -> list[str]:
         return []
     chance = widest.score.text(widest.score.chance or 0)
     advice = "Are the judgements reversed? Check `higher` and `columns`."
-    return [f"{listed(below)} is significantly worse than chance ({chance}). {advice}"]
+    return [f"{listed(below)} {'are' if below[1:] else 'is'} significantly worse than chance ({chance}). {advice}"]
 
 
 def _ranked(found: Standing) -> list[str]:
@@ -122,9 +122,11 @@ def _opening(results: Results, found: Standing, verdict: Verdict, above: list[st
         return "There are too few answers to conclude anything.", [highest, "Even noise can score well on so few."]
     if verdict == "nothing":
         sentences = [highest, "No algorithm that rests on the features alone is significantly better than chance."]
+        if score.chance is not None and not top["low"] <= score.chance <= top["high"] and len(_ranked(found)) > 1:
+            sentences.append("The test allows for how many were tried, and a single interval does not.")
         span = score.bounds[1] - score.bounds[0]
         if not top["high"] - top["low"] < WIDE * span:
-            sentences.append("There are too few answers or items to rule an effect out.")
+            sentences.append("The answers are too few or too mixed to rule an effect out.")
         return "The features explain nothing that this data can show.", sentences
     winner = _winner(results, found)
     if verdict == "explains":
@@ -132,7 +134,8 @@ def _opening(results: Results, found: Standing, verdict: Verdict, above: list[st
         return f"The features explain part of the judgements. {winner}", [f"That is under {where}{figures}.", *proof]
     sentences = [f"That is under {where}{figures}."]
     if (results.cube["features"] != "").any() and not audit.tests_features:
-        sentences.append("It does not show that the features explain anything: that takes the sampler `items`.")
+        needed = "the sampler `items`" + ', with new = "all"' * ("new items" in audit.tests)
+        sentences.append(f"It does not show that the features explain anything: that takes {needed}.")
     return winner, sentences
 
 
@@ -168,8 +171,8 @@ def _leads(results: Results, found: Standing) -> list[str]:
         sentences += ["It learns nothing, and no learner does better."] * bool(set(others) - set(results.baselines))
     elif found.baseline and (drowning := results.cube["drowned_by"].sel(algorithm=found.baseline).item()):
         sentences.append(
-            f"Its lead over the baseline {found.baseline} is no finding: there, {drowning} drowns the other features "
-            "by its unit. Add the transform `standardize`."
+            f"Its lead over the baseline {found.baseline} is no finding: there, the other features are drowned by "
+            f"the units of {drowning}. Add the transform `standardize`."
         )
     elif (lead := found.versus(best, found.baseline)) is not None:
         gap, verdict = found.score.gap(lead["difference"]), "significant" if lead["significant"] else "not significant"

@@ -16,6 +16,7 @@ from simbench.analysis.results import Results
 from simbench.base.errors import SimbenchError
 from simbench.base.formats import FORMAT_VERSION
 from simbench.base.hashing import digest
+from simbench.base.outputs import PAGE
 from simbench.cube import CubeSource, Details, write_cube
 
 
@@ -47,6 +48,8 @@ def merge(cubes: Sequence[CubeSource], out: str | os.PathLike[str]) -> xr.Datase
     cube = _joined(scores, labels)
     cube.attrs = _attributes(parts, labels, shared)
     write_cube(cube, _details(parts, labels, cube, shared), path)
+    if path.name == "cube.nc" and PAGE.is_at(page := path.with_name("report.html")):
+        page.unlink()  # it shows the cube that was just replaced
     return cube
 
 
@@ -119,7 +122,10 @@ def _details(parts: list[Results], labels: list[dict[str, str]], cube: xr.Datase
 def _difference(left: Results, right: Results) -> str:
     """The first thing that would make their scores incomparable."""
     ours, theirs = left.attribute("data_hashes"), right.attribute("data_hashes")
-    if changed := [name for name in ours if theirs.get(name, ours[name]) != ours[name]]:
+    differing = [name for name in ours if theirs.get(name, ours[name]) != ours[name]]
+    # An encoded block is the same if its values are, or else its recipe.
+    recipes = {name: f"recipe {name.partition(' ')[2]}" for name in differing if not name.startswith("recipe ")}
+    if changed := [name for name, own in recipes.items() if own in differing or own not in ours.keys() & theirs.keys()]:
         return f"their data differs, in: {', '.join(changed)}. Run both on the same files and dataset options."
     settings = {
         ("seeds", "seed"): [each.attribute("spec")["seed"] for each in (left, right)],

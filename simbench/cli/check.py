@@ -8,18 +8,20 @@ if TYPE_CHECKING:
     from simbench.core.study import Study
 
 
-def check(spec: str, /) -> None:
+def check(spec: str, /, *, algorithm: list[str] | None = None) -> None:
     """Validate a spec and describe its data, without fitting.
 
     Parameters
     ----------
     spec
         A TOML or YAML file, or the name of a shipped spec.
+    algorithm
+        A learner to add to the spec's, as for a run.
     """
     from simbench.cli.suite import check_suite
     from simbench.suites.loading import Suite, load
 
-    if isinstance(loaded := load(spec), Suite):
+    if isinstance(loaded := load(spec, algorithm or ()), Suite):
         check_suite(loaded, _describe)
     else:
         _describe(loaded)

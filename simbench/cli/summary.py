@@ -22,13 +22,14 @@ def summary(results: Results) -> str:
         wrapped(f"Test {metric} ({results.score().title}), mean ± deviation over folds, at the largest size"),
         f"\n{render(table, 'table', labels)}\n",
         wrapped(" ".join([answer.headline, *answer.sentences]), indent=""),
+        *map(wrapped, reversed_note(results)),
         "",
     ]
     for sampling, size in trained_on(cube).iloc[:, -1].items():
         found = reach(results, str(sampling))
         trained = f" Training size: {size:,}." if size else ""
         lines.append(wrapped(f"{sampling} ({found.design}){' LEAKS' if found.leaks else ''}: {found.meaning}{trained}"))
-    lines += map(wrapped, [*reversed_note(results), *cautions(cube, metric)])
+    lines += map(wrapped, cautions(cube, metric))
     errors = failures(cube)
     lines += [f"\nFailed: {printable(where)}\n  {printable(error)}" for error, where in errors[:MOST_ERRORS]]
     if len(errors) > MOST_ERRORS:

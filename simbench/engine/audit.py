@@ -8,7 +8,8 @@ from simbench.data.design import seen
 from simbench.data.distances import Distance
 from simbench.data.folds import Fold
 from simbench.data.ratings import Ratings
-from simbench.data.rows import ANSWER, Rows, distinct_pairs
+from simbench.data.rows import ANSWER, distinct_pairs
+from simbench.data.side import Side
 from simbench.data.space import Space
 from simbench.features.loading import incomplete
 
@@ -25,9 +26,10 @@ def shared(constraints: Constraints, fold: Fold) -> dict[str, float]:
     return {name: 0.0 if rows is None else float(rows.mean()) for name, rows in zip(SHARES, found, strict=True)}
 
 
-def drowning_facets(space: Space, table: Rows, distance: Distance) -> list[str]:
+def drowning_facets(space: Space, train: Side, distance: Distance) -> list[str]:
     """The facets, if any, that make up most of a distance by being many times the size of the usual one."""
-    left, right = table.members[:: max(1, len(table) // 200), :2].T
+    members = train.table.members[train.rows] if len(train.rows) else train.table.members  # what transforms scaled
+    left, right = members[:: max(1, len(members) // 200), :2].T
     terms = distance.terms(space.vectors[left], space.vectors[right], space.facets)[0]
     sizes = np.zeros(0) if terms is None else np.abs(terms).mean(axis=0)
     if np.count_nonzero(sizes) < 2:

@@ -147,21 +147,20 @@ class Work:
         space = spaces[algorithm.candidates[choice].features]
         sitting = partial(self.scoring.sitting, space, distance)
         trained, tested = sitting(train), sitting(test)
-        outcomes = tested.all()
-        cell.values["scores"] = {name: [trained.values(name).mean, each.mean] for name, each in outcomes.items()}
+        cell.values["scores"] = {name: [trained.mean(name), tested.mean(name)] for name in self.scoring.traits}
         counts = _counts(trained), _counts(tested)
         cell.values |= {name: [each[name] for each in counts] for name in counts[0]}
         unused = self._once(job, ("unused", job.size, algorithm.only), partial(_unused, fold, train))
-        cell.values["unused_accuracy"] = _mean(sitting(unused).judged.satisfied) if len(unused.rows) else np.nan
+        cell.values["unused_accuracy"] = sitting(unused).shares.satisfied if len(unused.rows) else np.nan
         cell.values |= {"converged": bool(distance.converged), "choice": choice, "left_out": left_out}
         if job.detailed:
             kept = {name: score for name, score in self.scoring.traits.items() if not score.values_of}
-            if fold.rated and self.scoring.has_constraints:
-                recorded = self._once(job, "recorded", partial(sampling.recorded, self.constraints, job.fold))
-                if len(recorded.constrained[1]) < len(test.constrained[1]):
-                    outcomes |= sitting(recorded).all(name for name, score in kept.items() if score.rows != "ratings")
+            recorded = tested
+            if fold.rated and self.scoring.has_constraints and tested.shares.constraints > sampling.most_recorded:
+                recorded = sitting(self._once(job, "recorded", partial(sampling.recorded, self.constraints, job.fold)))
+            outcomes = {name: (tested if kept[name].rows == "ratings" else recorded).values(name) for name in kept}
             cell.values |= {"facets": list(space.facet_names), "columns": list(space.columns)}
-            cell.values["drowned_by"] = drowning_facets(space, train.table, distance) if algorithm.is_baseline else []
+            cell.values["drowned_by"] = drowning_facets(space, train, distance) if algorithm.is_baseline else []
             cell.arrays = {f"outcomes.{name}": outcomes[name].values.astype(np.float32) for name in kept}
             state = {name: np.asarray(value) for name, value in (distance.state() or {}).items()}
             cell.arrays |= {f"model.{name}": value for name, value in state.items() if value.dtype.kind in "biuf"}
@@ -176,14 +175,10 @@ def _unused(fold: Fold, train: Side) -> Side:
 def _counts(sitting: Sitting) -> dict[str, float]:
     side, has_constraints = sitting.side, sitting.scoring.has_constraints
     return {
-        "tied": _mean(sitting.judged.tied) if has_constraints else np.nan,
-        "n_constraints": len(side.constrained[1]) if has_constraints else np.nan,
+        "tied": sitting.shares.tied if has_constraints else np.nan,
+        "n_constraints": sitting.shares.constraints if has_constraints else np.nan,
         "n_pairs": np.nan if isinstance(side.table, Constraints) else len(counted(side.table, side.rows)),
     }
-
-
-def _mean(values: np.ndarray) -> float:
-    return float(values.mean()) if len(values) else np.nan
 
 
 def _place(error: BaseException) -> str:

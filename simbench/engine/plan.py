@@ -116,10 +116,11 @@ class Plan:
         """Each cell's place in the cube, its cache key and its job. A fold's cells come together, largest first."""
         algorithms, keys = self.study.algorithms, self._algorithm_keys()
         for s, sampling in enumerate(self.samplings):
+            kept = sampling.folds[0].rated and sampling.most_recorded
             for f, whole in enumerate(sampling.sizes):
                 for z, label in reversed(list(enumerate(self.sizes))):
                     size = label if label < whole else None
-                    rows = digest(sampling.hashes[f], sampling.design, size, size and sampling.nested)
+                    rows = digest(sampling.hashes[f], sampling.design, size, size and sampling.nested, kept)
                     is_last = label == self.sizes[-1]
                     explained = is_last and self.explainer.at_once and f < self.explainer.folds[s]
                     for a, algorithm in enumerate(algorithms):

@@ -33,10 +33,15 @@ class Sampling:
     nested: bool
     table: dict[str, Any]
 
+    @property
+    def most_recorded(self) -> int:
+        """How many outcomes the cube keeps of the constraints that a fold's ratings imply."""
+        return max(RECORDED // len(self.folds), 100)
+
     def recorded(self, constraints: Constraints, f: int) -> Side:
         """A fold's test side, as far as the cube keeps its outcomes."""
         fold = self.folds[f]
-        return Side(fold.table(constraints), fold.test, max(RECORDED // len(self.folds), 100))
+        return Side(fold.table(constraints), fold.test, self.most_recorded)
 
 
 def draw_samplings(study: Study, constraints: Constraints) -> list[Sampling]:

@@ -100,9 +100,6 @@ class Sitting:
         answers = self._answers[score.rows]
         return Values(answers.values(plugin), answers.weights if score.weighted else np.ones(len(answers.weights)))
 
-    def all(self, names: Iterable[str] | None = None) -> dict[str, Values]:
-        return {name: self.values(name) for name in (self.scoring.traits if names is None else names)}
-
     def mean(self, name: str) -> float:
         """The score. Where its values are just `satisfied`, the constraints of ratings are counted and not derived."""
         score = self.scoring.traits[name]

@@ -42,7 +42,8 @@ def _content(constraints: Constraints | None) -> Any:
     if constraints is None:
         return None
     if (ratings := constraints.ratings) is not None:
-        return ratings.members, ratings.distances, ratings.person, ratings.groups, ratings.sample, ratings.seed
+        rules = ratings.directed, ratings.sample, ratings.seed
+        return ratings.members, ratings.distances, ratings.person, ratings.groups, rules
     return constraints.triplets, constraints.weights, constraints.groups, constraints.votes, _content(constraints.raw)
 
 

@@ -18,7 +18,7 @@ def find_twins(dataset: Dataset, loaded: Mapping[str, Block | Frames]) -> Indice
     items = np.arange(len(dataset.ids))
     same = _same_features(dataset, loaded)
     if dataset.stimuli is not None:
-        same = joined(codes(same), codes(dataset.stimuli.hashes))
+        same = joined(codes(same), codes([each or f"none {k}" for k, each in enumerate(dataset.stimuli.hashes)]))
     _, first, position = np.unique(same, return_index=True, return_inverse=True)
     return None if len(first) == len(items) else first[position]
 

@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,18 @@ def test_only_blocks_that_both_have_must_agree(theirs, ours):
     simbench.merge([theirs, cube.assign_attrs(data_hashes=hashes.replace('"block tags": "', '"block own": "0'))], "ok")
     with pytest.raises(simbench.SimbenchError, match="differs, in: block tags"):
         simbench.merge([theirs, cube.assign_attrs(data_hashes=hashes.replace('tags": "', 'tags": "0'))], "refused")
+
+
+@pytest.mark.parametrize(
+    ("block", "recipe", "merges"), [("b", "r", True), ("B", "r", True), ("b", "R", True), ("B", "R", False)]
+)
+def test_an_encoded_block_agrees_by_its_values_or_by_its_recipe(theirs, ours, block, recipe, merges):
+    def hashed(folder, block, recipe):
+        hashes = json.dumps({"judgements": "j", "block x": block, "recipe x": recipe})
+        return xr.load_dataset(folder / "cube.nc").assign_attrs(data_hashes=hashes)
+
+    with nullcontext() if merges else pytest.raises(simbench.SimbenchError, match="differs, in: block x"):
+        assert simbench.merge([hashed(theirs, "b", "r"), hashed(ours, block, recipe)], "both").sizes["algorithm"] > 1
 
 
 def test_an_input_is_never_overwritten(cli, theirs, ours):

@@ -57,7 +57,7 @@ def test_nor_is_the_first_of_several_that_tie(run, real):
 
 def test_a_lead_that_comes_from_the_units_is_no_finding(run, real):
     text = words(run(real[0], real[1] * [1, 1, 1, 1, 1, 300], algorithms=LEARNING, samplings={"items": {}}))
-    assert "is no finding" in text and "x_6 drowns" in text
+    assert "is no finding" in text and "units of x_6" in text
 
 
 def test_only_a_score_significantly_below_chance_asks_whether_the_data_is_reversed(rng, run, real):

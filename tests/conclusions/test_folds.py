@@ -136,3 +136,10 @@ def test_under_whole_only_what_learns_nothing_applies(rng, run, answered):
     cube = run(data, samplings={"whole": {}}, algorithms={"euclidean": {}, "logistic": {}}).cube
     assert cube["accuracy"].sel(split="test").notnull().values.ravel().tolist() == [True, False]
     assert (cube["error"] == "").all()
+
+
+def test_more_repeats_on_many_ratings_run_into_the_same_folder(rng, run, rated, monkeypatch):
+    monkeypatch.setattr("simbench.engine.samplings.RECORDED", 600)
+    data = rated(rng.normal(size=(25, 2)))
+    once, twice = (run(data, samplings={"groups": {"folds": 3, "repeats": count}}).cube for count in (1, 2))
+    assert np.array_equal(twice["accuracy"][:, :, :3], once["accuracy"])

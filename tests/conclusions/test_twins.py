@@ -44,3 +44,7 @@ def test_twins_are_one_item_to_folds_and_to_the_audit(rng, run, answered):
     assert reach(results, "groups").tests == "new values of lab, known items"
     assert reach(results, "items").tests == "new items"
     assert results.cube["shared_items"].sel(sampling="items").max() == 0
+
+
+def test_items_that_lack_a_stimulus_are_no_twins(rng):
+    assert twins_of({"x": rng.normal(size=(4, 3))}, Stimuli("texts", ["a", None, None, "b"])) is None

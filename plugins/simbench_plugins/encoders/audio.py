@@ -1,6 +1,5 @@
 """Classic descriptors of a sound, which need no model."""
 
-import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +10,7 @@ import simbench
 from simbench import Array, Block, Frames, Outline, Stimuli
 from simbench_plugins.encoders.reading import read_sound
 
+METHOD = "1"  # another for any change, here or in reading.py, that changes a value
 RATE = 22050
 WINDOW = 2048
 SILENCE_DB = -100
@@ -29,7 +29,7 @@ PROFILES = np.array(
 
 
 def outline(folder: Path) -> Outline:
-    return Outline([*FRAMES, *WHOLE], method=hashlib.sha256(Path(__file__).read_bytes()).hexdigest())
+    return Outline([*FRAMES, *WHOLE], method=METHOD)
 
 
 @simbench.traits(media=["sounds"], outline=outline, default=lambda stimuli: stimuli.medium == "sounds")

@@ -50,7 +50,10 @@ def neighbours(
     table = loaded.neighbours(item if text is None else Stimuli("texts", [text]), count, among)
     if format == "m3u":
         files = table.iloc[:, 0] if among else dict(zip(loaded.ids, loaded.encoders.files, strict=True))
-        playlist = _playlist({name: files[name] for name in table.index if files[name]})
+        found = {name: files[name] for name in table.index if files[name]}
+        if gone := [file for file in found.values() if not Path(file).is_file()]:
+            raise SimbenchError(f"{gone[0]} is no longer there. Name the folder where it is now with --among.")
+        playlist = _playlist(found)
         cast(Guarded, sys.stdout).write_utf8(playlist)
         return
     table = table.reset_index(allow_duplicates=True)

@@ -19,7 +19,7 @@ VEGA_LITE = "6.4"  # the same as in hatch_build.py
 # and three more that show on both.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8d5fd3", "#999933", "#b5446e")
 SAFE_COLOURS = 6
-BLUE, ORANGE, GREEN, RED = COLOURS[:4]
+BLUE, _, GREEN, RED = COLOURS[:4]
 GREY = "#8a8f98"
 INK, FAINT, PAPER = "#1f2328", "#59636e", "#ffffff"  # page.css gives these three their dark forms
 DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [14, 4], [4, 4], [2, 6], [9, 3, 2, 3, 2, 3], [14, 3, 5, 3])

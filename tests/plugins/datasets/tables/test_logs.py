@@ -209,3 +209,44 @@ def test_public_judgements_load_with_a_few_options(real_data):
     things = tables(judgements=real_data / "things/test_triplets.csv", kind="odd-one-out", choice=4, participant=5)
     votes = pd.Series(things.constraints.triplets[::2, 2]).groupby(things.constraints.group("triple")[::2])
     assert votes.agg(lambda odd: odd.value_counts(normalize=True).max()).mean() == pytest.approx(0.6722, abs=5e-5)
+
+
+def test_the_answers_of_a_practice_loop_do_not_pass_for_the_experiments():
+    keys, is_practice = by_side("f", "j"), np.arange(ROWS) < 8
+    log = SIDES | {"prac_resp.keys": np.where(is_practice, keys, ""), "key_resp.keys": np.where(is_practice, "", keys)}
+    for options in ({}, {"choice": "prac_resp.keys", "keys": ["f", "j"], "missing": "drop"}):
+        with pytest.raises(SimbenchError, match=r'set choice = "key_resp\.keys"'):
+            load(log, **options)
+    read = load(log, choice="key_resp.keys", keys=["f", "j"], missing="drop")
+    assert spelled(read) == Counter(zip(ANCHOR[8:], NEAR[8:], FAR[8:], strict=True))
+
+
+def test_a_second_pick_is_not_dropped():
+    log = SHOWN | {"first_choice": CLICKS[:, 0] + 1, "second_choice": CLICKS[:, 1] + 1}
+    for options in ({}, {"order": "first_choice"}):
+        with pytest.raises(SimbenchError, match=r'order = \["first_choice", "second_choice"\]'):
+            load(log, "rankings", **options)
+    assert spelled(load(log, "rankings", order=["first_choice", "second_choice"])) == ranked(lambda a, b: a <= 2)
+
+
+@pytest.mark.parametrize("items", [ITEMS, None])
+def test_a_best_and_a_worst_are_ranked_against_all_that_were_shown(items):
+    log = pd.DataFrame(SHOWN | {"most_similar": RANKED[:, 1], "least_similar": RANKED[:, 4]})
+    assert spelled(tables(items=items, judgements=log, kind="rankings").constraints) == ranked(
+        lambda nearer, farther: nearer == 1 or farther == 4
+    )
+
+
+def test_without_a_header_a_subjects_number_is_no_count_of_votes():
+    cells = [rng.integers(1, 9, ROWS), ANCHOR, LEFT, RIGHT, by_side(1, 2)]
+    pd.DataFrame(np.transpose(cells)).to_csv("bare.csv", index=False, header=False)
+    with pytest.raises(SimbenchError, match="set choice = 5"):
+        load(Path("bare.csv"), columns=[2, 3, 4])
+
+
+@pytest.mark.parametrize("slip", ["sub-9", "sub-09.csv", "9"])
+def test_a_person_whose_name_is_spelled_otherwise_is_not_kept_in_silence(slip):
+    log = LOG.assign(participant=np.resize(["sub-08", "sub-09"], ROWS))
+    with pytest.raises(SimbenchError, match="Did you mean sub-09"):
+        load(log, unless={"participant": slip})
+    assert len(load(log, unless={"participant": ["sub-09", "sub-19"]})) == ROWS / 2

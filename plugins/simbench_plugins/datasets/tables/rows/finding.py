@@ -162,6 +162,8 @@ class _Finder:
             self.take("anchor", pool[:1] or self._lacks("anchor"))
             pool = pool[1:]
         pool = [column for column in pool if not is_stranger(column, pool)]
+        if self._are_picked_from(pool):
+            layout.roles["order"] = [*layout.roles.pop("similar"), *layout.roles.pop("dissimilar", ())]
         for column in pool if not layout.columns("similar") or not layout.columns("dissimilar") else ():
             if not column.repeats([self.columns[place] for place in layout.shown]):
                 self.take("similar", [column])
@@ -180,6 +182,14 @@ class _Finder:
             layout.roles["similar"], layout.roles["dissimilar"] = (
                 [place for place in ranked if self.rows.source(place) == source] for source in sources
             )
+
+    def _are_picked_from(self, options: list[Profile]) -> bool:
+        """Whether the columns that were named as ranked are only a best, and perhaps a worst, among these."""
+        layout = self.layout
+        best, worst = ([self.columns[place] for place in layout.columns(role)] for role in ("similar", "dissimilar"))
+        if layout.is_answered or "similar" in layout.given or len(best) != 1 or len(worst) > 1 or len(options) < 3:
+            return False
+        return all(one.repeats(options) for one in best + worst) and all(one.is_named(words.FAR) for one in worst)
 
     def find_groupings(self) -> None:
         rows, layout = self.rows, self.layout

@@ -62,6 +62,8 @@ def _is_header(table: Table, options: JudgementOptions, ids: Ids | None) -> bool
     anywhere = set().union(*held) - {""}
     known = np.array([cell in anywhere for cell in cells]) if ids is None else ids.find(cells) != UNKNOWN
     worded = [words.standing(cell, NAMES) is not None for cell in cells]
+    if any(cell.startswith('{"ImportId"') for cell in held[0]):  # a survey's row of codes is below it
+        return True
     if cells == ["", *map(str, range(len(cells) - 1))]:  # pandas' own names for its index and columns
         return True
     if options.kind == "labels" and len(cells) > 3 and ids and known[1:].mean() > 0.5 and len(set(cells)) == len(cells):

@@ -181,8 +181,8 @@ def _filtered(rows: Rows, options: JudgementOptions) -> Rows:
             wanted = {_comparable(shown(value)): shown(value) for value in as_list(given)}
             for key, value in wanted.items():
                 # A word that no cell holds is a slip if one is near it; a filter that outlives its rows is not.
-                near = suggest(value, texts.categories[:1000]) if key not in cells and len(value) > 3 else ""
-                if key not in cells and (option == "where" or _is_slip(value, near)):
+                near = "" if key in cells else _meant(value, texts.categories[:1000].tolist())
+                if key not in cells and (option == "where" or near):
                     held = ", ".join(f'"{text[:30]}"' for text in texts.categories[:8])
                     raise SimbenchError(
                         f'{table.path}: {option}: no row has {name} = "{value}".{near} It holds {held}.'
@@ -194,8 +194,15 @@ def _filtered(rows: Rows, options: JudgementOptions) -> Rows:
     return rows.without(left_out, "rows left out by `where` or `unless`")
 
 
-def _is_slip(value: str, suggestion: str) -> bool:
-    return bool(suggestion) and not any(map(str.isdigit, value))
+def _meant(value: str, cells: list[str]) -> str:
+    """Ask about a cell that is near the value. With numbers, p17 is another person than p07, and p7 or p07.csv not."""
+    if not any(map(str.isdigit, value)):
+        return suggest(value, cells) if len(value) > 3 else ""
+
+    def numbers(text: str) -> list[str]:
+        return re.findall(r"[1-9]\d*", re.sub(r"\.[a-zA-Z]\w*$", "", text))
+
+    return next((f" Did you mean {cell}?" for cell in cells if numbers(cell) == numbers(value)), "")
 
 
 def _comparable(text: str) -> str:

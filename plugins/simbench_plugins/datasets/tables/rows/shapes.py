@@ -91,6 +91,8 @@ def by_question(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple
         if _are_questions(rows, asked, options, ids):
             break
     else:
+        if ids is None and rows.notes and size == 2 and len(header) > 10 and not picks:
+            _refuse_wordings(rows)
         return None
     wordings = {found[place][1]: place for place in asked}
     if len(wordings) > 1 and not picks and len({frozenset(own) for own in asked.values()}) < len(asked):
@@ -112,6 +114,16 @@ def by_question(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple
     counts = long.counts | ({"questions dropped for an unknown item": len(strays)} if strays else {})
     given: dict = {"columns": [*roles, answer]} if size == 2 else {"columns": roles, "choice": answer}
     return replace(long, counts=counts), replace(options, participant=person, **given)
+
+
+def _refuse_wordings(rows: Rows) -> None:
+    """Without a list of the items, nothing tells them from the other words of a survey's questions."""
+    asked = [column for column in profiles(rows, None) if not column.is_bookkeeping and column.distinct]
+    if asked and all(column.is_numeric for column in asked[-5:]):
+        raise SimbenchError(
+            f'{rows.table.path}: to find the items in questions such as "{rows.notes[asked[-1].place][:80]}", give '
+            "`items`, a file that lists them. Or name each column by its two items, as in apple_bear."
+        )
 
 
 def melted(

@@ -26,7 +26,9 @@ from simbench_plugins.datasets.tables.rows.sheet import Sheet
 def refuse_unanswered(sheet: Sheet) -> None:
     layout = sheet.layout
     options = sheet.profiles_of(layout.options)
-    if layout.is_answered or any(option.is_named(words.WINNER + words.LOSER, numbered=True) for option in options):
+    if layout.is_answered:
+        return _refuse_rest_of_answer(sheet)
+    if any(option.is_named(words.WINNER + words.LOSER, numbered=True) for option in options):
         return
     is_shown = any(option.words & (words.SIDES | words.OPTION) for option in options)
     by_role = isinstance(sheet.options.columns, dict) and layout.item_roles[-1] in layout.given and not is_shown
@@ -34,7 +36,9 @@ def refuse_unanswered(sheet: Sheet) -> None:
     is_settled = by_role or any(option.is_named(verdicts, numbered=True) for option in options[-2:])
     suspects = [column for column in sheet.further if column.distinct and not column.is_named(words.IS_RANKED)]
     suspects = [one for one in suspects if not one.is_bookkeeping or (not is_settled and _holds_sides(sheet, one))]
-    suspects.sort(key=lambda column: (bool(column.words & words.VERDICT), not column.words & words.ANSWER))
+    suspects.sort(
+        key=lambda column: (bool(column.words & words.VERDICT), not column.words & words.ANSWER, _is_rare(column))
+    )
     if is_settled:
         _refuse_contradiction(sheet, suspects, options)
         return
@@ -50,6 +54,30 @@ def refuse_unanswered(sheet: Sheet) -> None:
             f"{sheet.table.path}: {sheet.labels(options)} are named like the order shown, and no column gives the "
             f"answer. Name that column in {which}. If {meaning}, set columns = {sheet.labels(sheet.shown)}."
         )
+
+
+def _is_rare(column: Profile) -> bool:
+    """As are the answers of a practice loop, which some programs log in a column of their own."""
+    return bool(column.filled.mean() < 0.5)
+
+
+def _siblings(sheet: Sheet, columns: list[Profile]) -> list[Profile]:
+    """The further columns whose names go on from these, as `second_choice` does from `first_choice`."""
+    names = [column.name for column in columns]
+    return [other for other in sheet.further if other not in columns and words.in_series([*names, other.name])]
+
+
+def _refuse_rest_of_answer(sheet: Sheet) -> None:
+    """The columns that are named as the answer may hold only the first pick, or only the practice trials'."""
+    picks = sheet.profiles_of(sheet.layout.columns("order", "choice"))
+    if picks and sheet.layout.kind == "rankings" and (later := _siblings(sheet, picks)):
+        _refuse(sheet, later, f"If it is, set order = {sheet.labels([*picks, *later])}.")
+    for other in sheet.further if len(picks) == 1 and _is_rare(picks[0]) else ():
+        is_alike = set(other.levels(3)) == set(picks[0].levels(3)) != set()
+        if is_alike and not _is_rare(other) and not (other.filled & picks[0].filled).any():
+            role = "order" if sheet.layout.columns("order") else "choice"
+            rare = f"{sheet.label(picks[0])} is empty in most rows."
+            _refuse(sheet, [other], f"{rare} For those, set {role} = {sheet.label(other)}.")
 
 
 def _refuse(sheet: Sheet, columns: Sequence[Profile], advice: str) -> None:
@@ -87,7 +115,8 @@ def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile
         run = numeric[start : start + len(options)]
         total = np.nansum([column.numbers for column in run], axis=0)
         small = all(not column.has_fractions and np.nanmax(column.numbers) < 1000 for column in run)
-        alike = words.in_series([column.name for column in run]) or not run[0].name
+        alike = words.in_series([column.name for column in run])
+        alike = alike or (not run[0].name and run[-1].place - run[0].place < len(run))
         small = small or bool(run[0].words & words.GRADED)
         if not any(column.is_steady for column in run) and (
             (small and alike) or total.max() - total.min() < 0.03 * total.max()
@@ -98,6 +127,8 @@ def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile
     if sheet.layout.kind == "rankings":
         given = sheet.labels(found)
         advice = f"If each holds its option's rank, set ranks = {given}. If they hold the clicks, set order = {given}."
+        if found[0].words & {"click", "clicks", "clicked", "picks"}:
+            advice = f"If they hold the clicks, set order = {given}."
         if found[0].words & words.GRADED:
             advice = f'If each rates its option, set ranks = {given}, and higher = "similar" or "different".'
     elif any(column.words & {"dist", "distance", "rank", "dissimilarity"} for column in found):
@@ -127,7 +158,8 @@ def _as_order(sheet: Sheet, column: Profile, options: list[Profile]) -> str:
         ranks = f" If it lists each option's rank, set ranks = {label}." * numbers
         return f"If it lists the options in the order picked, set order = {label}.{ranks}"
     if column.words & (words.ANSWER | {"order"}):
-        return f"If it is, set order = {label}."
+        later = _siblings(sheet, [column])
+        return f"If it is, set order = {sheet.labels([column, *later]) if later else label}."
     if column.words & {"n", "k", "top", "num"} and column.levels(len(options)) and column.is_numeric:
         return f"If it says how many of them were ranked, set chosen = {toml(sheet.table.names[column.place])}."
     return ""
