@@ -130,7 +130,7 @@ def _opening(results: Results, found: Standing, verdict: Verdict, above: list[st
         return "The features explain nothing that this data can show.", sentences
     winner = _winner(results, found)
     if verdict == "explains":
-        proof = [] if found.best in above else [f"Of the algorithms, {listed(above)} shows that, beyond chance."]
+        proof = [] if found.best in above else [f"The evidence for the features comes from {listed(above)}."]
         return f"The features explain part of the judgements. {winner}", [f"That is under {where}{figures}.", *proof]
     sentences = [f"That is under {where}{figures}."]
     if (results.cube["features"] != "").any() and not audit.tests_features:
@@ -171,12 +171,12 @@ def _leads(results: Results, found: Standing) -> list[str]:
         sentences += ["It learns nothing, and no learner does better."] * bool(set(others) - set(results.baselines))
     elif found.baseline and (drowning := results.cube["drowned_by"].sel(algorithm=found.baseline).item()):
         sentences.append(
-            f"Its lead over the baseline {found.baseline} is no finding: there, the other features are drowned by "
+            f"The lead of {best} over the baseline {found.baseline} is no finding: there, the other features are drowned by "
             f"the units of {drowning}. Add the transform `standardize`."
         )
     elif (lead := found.versus(best, found.baseline)) is not None:
         gap, verdict = found.score.gap(lead["difference"]), "significant" if lead["significant"] else "not significant"
-        sentences.append(f"Its lead of {gap} over the baseline {found.baseline} is {verdict}.")
+        sentences.append(f"The lead of {best} over the baseline {found.baseline}, {gap}, is {verdict}.")
     rivals = [label for label in others if label != found.baseline]
     close = [label for label in rivals if (pair := found.versus(best, label)) is None or not pair["significant"]]
     if close:

@@ -89,7 +89,7 @@ def missed(cube: Source, algorithm: str | None = None, sampling: str | None = No
     if "places" in own:
         people, model = own["places"].values[filled].T
         words = [
-            f"People find {one} and {other} {'alike' if is_alike else 'different'}; the model does not."
+            f"People find {one} and {other} {'more' if is_alike else 'less'} alike than the model does."
             for (one, other), is_alike in zip(names, people > model, strict=True)
         ]
         figures = {"left": ids[members[:, 0]], "right": ids[members[:, 1]], "people": people, "model": model}

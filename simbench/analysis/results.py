@@ -61,10 +61,11 @@ class Results:
 
     @cached_property
     def strictest_first(self) -> list[str]:
-        """The samplings, from the one that shares least with training to the one that shares most."""
+        """The samplings, from the one that shares least with training to the one that shares most. Any without scores are last."""
         shares = [self.cube[f"shared_{part}"].mean("fold").values.round(1) for part in ("triples", "pairs", "items")]
         untrained = self.cube["train_size"].max("fold").values == 0  # that leads only where it is alone
-        rows = zip(untrained, *shares, self.labels("sampling"), strict=True)
+        unscored = ~(self.cube["applicable"] == 1).any(["algorithm", "fold", "size"]).values
+        rows = zip(unscored, untrained, *shares, self.labels("sampling"), strict=True)
         return [row[-1] for row in sorted(rows, key=lambda row: row[:-1])]
 
     def labels(self, coordinate: str) -> list[Any]:

@@ -34,7 +34,10 @@ class View:
     def __init__(self, source: Source, metric: str | None = None) -> None:
         self.results = opened(source)
         self.cube, self.metric = self.results.cube, self.results.metric(metric)
-        self.samplings = self.results.strictest_first
+        applies = (self.cube["applicable"] == 1).any(["algorithm", "fold", "size"])
+        self.samplings = [
+            name for name in self.results.strictest_first if applies.sel(sampling=name) or not applies.any()
+        ]
         self.ruler = self.ruler_of(self.metric)
         self.looks = looks(self.results.labels("algorithm"), self.results.baselines)
         self._tables: dict[str, pd.DataFrame] = {}

@@ -4,6 +4,7 @@ import pytest
 from simbench import Constraints
 from simbench.analysis.claim import claim, reversed_note
 from simbench.analysis.notes import cautions
+from simbench.report.view import View
 
 LEARNING = {"euclidean": {}, "logistic": {}}
 
@@ -76,3 +77,8 @@ def test_a_candidate_that_raises_is_left_out_and_reported(run, real, tmp_path):
     cube = run(*real, algorithms=algorithms, samplings={"groups": {"folds": 2}}).cube
     assert (cube["error"] == "").all() and (cube["choice"] == "k=1").all()
     assert "ZeroDivisionError" in cautions(cube, "accuracy")[0]
+
+
+def test_a_sampling_under_which_nothing_applies_does_not_lead(run, real):
+    results = run(*real, algorithms={"embedding": {"dimensions": 2, "penalty": 1.0}})
+    assert results.sampling(None) == "groups" and View(results).samplings == ["groups"]

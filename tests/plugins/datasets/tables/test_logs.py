@@ -250,3 +250,9 @@ def test_a_person_whose_name_is_spelled_otherwise_is_not_kept_in_silence(slip):
     with pytest.raises(SimbenchError, match="Did you mean sub-09"):
         load(log, unless={"participant": slip})
     assert len(load(log, unless={"participant": ["sub-09", "sub-19"]})) == ROWS / 2
+
+
+def test_votes_for_one_option_may_stand_beside_their_total():
+    log = SIDES | {"n_chose_right": by_side(1, 3), "n_total": 4}
+    expected = TRIPLETS + TRIPLETS + TRIPLETS + Counter(zip(ANCHOR, FAR, NEAR, strict=True))
+    assert spelled(load(log, counts=["n_chose_right", "n_total"])) == expected

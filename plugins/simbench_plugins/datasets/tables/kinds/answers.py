@@ -10,6 +10,7 @@ from simbench_plugins.datasets.tables.rows.unanswered import refuse_unanswered
 
 # The order (anchor, near, far) or (pair, odd one) of the items shown, for each place that can be chosen.
 ORDERS = {"triplets": np.array([[0, 1, 2], [0, 2, 1]]), "odd-one-out": np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]])}
+TOTAL = {"total", "trials", "raters", "responses"}
 
 
 def read_answers(sheet: Sheet) -> Constraints:
@@ -60,8 +61,13 @@ def _votes_by_option(sheet: Sheet, options: int) -> Array:
     if len(columns) == 1 and options == 2:
         is_percent = np.nanmax(votes) > 1 and bool(columns[0].words & {"percent", "pct"})
         share = votes[:, 0] / (100 if is_percent else 1)
-        sheet.refuse(share > 1, lambda row: "one column in `counts` must hold a share from 0 to 1. Votes need two.")
+        advice = "For votes, list a column for each option, or one and a column named `total`."
+        sheet.refuse(share > 1, lambda row: f"one column in `counts` must hold a share from 0 to 1. {advice}")
         return np.column_stack([share, 1 - share])[:, :: -1 if about == [1] else 1]
+    if len(columns) == options == 2 and len(totals := [k for k in (0, 1) if columns[k].words & TOTAL]) == 1:
+        total, own = votes[:, totals[0]], votes[:, 1 - totals[0]]
+        sheet.refuse(own > total, lambda row: "an option has more votes than the total.")
+        return np.column_stack([own, total - own])[:, :: -1 if about[1 - totals[0]] == 1 else 1]
     if len(columns) != options:
         raise SimbenchError(f"`counts` must list {options} columns: the votes for {sheet.labels(shown)}.")
     is_listed = sheet.layout.columns("counts")[0] != sheet.rows.source(columns[0].place)
