@@ -171,8 +171,8 @@ def _leads(results: Results, found: Standing) -> list[str]:
         sentences += ["It learns nothing, and no learner does better."] * bool(set(others) - set(results.baselines))
     elif found.baseline and (drowning := results.cube["drowned_by"].sel(algorithm=found.baseline).item()):
         sentences.append(
-            f"The lead of {best} over the baseline {found.baseline} is no finding: there, the other features are drowned by "
-            f"the units of {drowning}. Add the transform `standardize`."
+            f"The lead of {best} over the baseline {found.baseline} is no finding: there, the other features are "
+            f"drowned by the units of {drowning}. Add the transform `standardize`."
         )
     elif (lead := found.versus(best, found.baseline)) is not None:
         gap, verdict = found.score.gap(lead["difference"]), "significant" if lead["significant"] else "not significant"

@@ -61,7 +61,7 @@ class Results:
 
     @cached_property
     def strictest_first(self) -> list[str]:
-        """The samplings, from the one that shares least with training to the one that shares most. Any without scores are last."""
+        """The samplings, by how much their tests share with training. Any under which nothing applies are last."""
         shares = [self.cube[f"shared_{part}"].mean("fold").values.round(1) for part in ("triples", "pairs", "items")]
         untrained = self.cube["train_size"].max("fold").values == 0  # that leads only where it is alone
         unscored = ~(self.cube["applicable"] == 1).any(["algorithm", "fold", "size"]).values
