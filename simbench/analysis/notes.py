@@ -55,7 +55,8 @@ def reach(results: Results, sampling: str) -> Reach:
         float(own[f"shared_{part}"].mean()) for part in ("answers", "triples", "pairs", "items")
     )
     grouping, repeats = own["grouping"].item(), len(np.unique(own["repeat"].dropna("fold")))
-    design = f"{counted(int(own['repeat'].count()), 'fold')} by {grouping}"
+    design = counted(int(own["repeat"].count()), "fold")
+    design += "" if grouping == "item" and items else f" by {grouping}"
     design += f", from {repeats} passes" if repeats > 1 else ""
     rows = "ratings" if own["rows"] == "rated pairs" else "constraints"
     if own["train_size"].max() == 0:
