@@ -19,6 +19,8 @@ PARTS = (
     "reading",
     "scale",
     "merging",
+    "commands",
+    "explaining",
     "suites",
 )
 

@@ -72,6 +72,11 @@ def main() -> None:
                     command("simbench", "spec.toml", "--jobs", 1, cwd=here, repeats=repeats).seconds,
                     command("benchopt", "run", ".", "--no-plot", "-j", 1, cwd=here, repeats=repeats).seconds,
                 )
+        paged = write(folder / "paged", files)  # with its page, as simbench writes one
+        with_page = {
+            state: command("benchopt", "run", ".", "--no-display", "-j", 1, cwd=paged, repeats=repeats).seconds
+            for state, repeats in (("cold", 1), ("cached", 3))
+        }
         header("what", "simbench", "benchopt", "ratio")
 
         def compared(what: str, ours: float, theirs: float) -> None:
@@ -80,7 +85,8 @@ def main() -> None:
         for state in ("cold", "cached"):
             sides = zip(times[True, state], times[False, state], (OURS, THEIRS), strict=True)
             compared(f"each further trivial cell, {state}", *((a - b) / (many - few) for a, b, (few, many) in sides))
-            compared(f"a whole run of 200 cells, {state}", times[False, state][0], times[True, state][1])
+            compared(f"a whole run of 200 cells, {state}", times[False, state][0], with_page[state])
+            compared("the same against benchopt without its page", times[False, state][0], times[True, state][1])
         write(folder, {"wrong.toml": '[dataset]\nuse = "simulated"\n[algorithms.svm]\nc = 1', "long.toml": LONG})
         version = command("benchopt", "--version", repeats=7).seconds
         compared("--help, against --version", command("simbench", "--help", repeats=7).seconds, version)
