@@ -21,6 +21,7 @@ STUDIES = {
     "200,000 ratings": (300, 200_000, True),
 }
 CUBE = "results/study"
+FIT = ["fit", "study.toml", "--algorithm", "hybrid", "--out", "m.npz"]
 TASKS = {
     "check": (["check", "study.toml"], None),
     "a run": (["study.toml", "--fresh"], lambda: simbench.run("study.toml", fresh=True)),
@@ -29,10 +30,10 @@ TASKS = {
     "compare": (["compare", CUBE], lambda: simbench.compare(CUBE)),
     "report": (["report", CUBE], lambda: simbench.report.write_report(CUBE, "page.html")),
     "raters": (["raters", "study.toml"], lambda: simbench.analysis.raters("study.toml")),
-    "fit": (["fit", "study.toml", "--algorithm", "hybrid", "--out", "m.npz"], lambda: simbench.fit_model("study.toml", "hybrid")),
+    "fit": (FIT, lambda: simbench.fit_model("study.toml", "hybrid")),
     "embed": (["embed", "m.npz"], lambda: simbench.load_model("m.npz").transform()),
     "neighbours": (["neighbours", "m.npz", "s1"], lambda: simbench.load_model("m.npz").neighbours("s1")),
-}  # fmt: skip
+}
 
 
 def write(items: int, answers: int, rated: bool) -> None:
