@@ -21,6 +21,7 @@ from simbench import SimbenchError
 from simbench_plugins.datasets.tables import tables
 
 LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "400"))
+RARE = (613, 7200, 16536)  # seeds of ambiguous layouts that so few would miss
 ITEMS, PEOPLE, ROWS = 12, 3, 45
 TREES = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()  # noqa: SIM905
 NAMES = {
@@ -373,7 +374,7 @@ def one_layout(seed):
 @pytest.mark.slow
 def test_every_layout_gives_the_studys_constraints_or_a_refusal():
     refusals = {"none": [], "some": [], "all": []}
-    for seed in range(LAYOUTS):
+    for seed in [*range(LAYOUTS), *RARE]:
         try:
             given, refusal = one_layout(seed)
         except Exception as error:

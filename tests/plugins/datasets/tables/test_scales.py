@@ -88,3 +88,10 @@ def test_a_sorting_may_have_a_column_for_each_person_item_or_pile():
     assert load(saved(piles=PILES[:, ORDER], names=NAMES[ORDER]), "labels") == expected
     piles = {f"group{pile}": [";".join(NAMES[own == pile]) for own in PILES] for pile in (1, 2, 3)}
     assert load({"participant": ["ana", "ben"]} | piles, "labels") == expected
+
+
+def test_without_items_a_sortings_columns_named_like_people_are_asked_about():
+    frame = pd.DataFrame(PILES, columns=[f"s{k:02}" for k in range(PILES.shape[1])]).assign(who=["ana", "ben"])
+    with pytest.raises(SimbenchError, match='If they are items, set participant = "who"'):
+        tables(judgements=frame, kind="labels")
+    assert len(tables(judgements=frame, kind="labels", participant="who").ids) == PILES.shape[1]

@@ -87,6 +87,14 @@ def _refuse_further_items(sheet: Sheet) -> None:
     for column in sheet.further:
         if column.is_bookkeeping or column.has_fractions or column.repeats(shown):
             continue
+        for stranger in shown if len(shown) == 3 and not layout.given | layout.named >= {*layout.item_roles} else ():
+            series = sorted([*(one for one in shown if one is not stranger), column], key=lambda one: one.place)
+            is_stray = stranger.is_numeric and stranger.distinct <= 3 < column.distinct
+            if is_stray and words.in_series([one.name for one in series]):
+                raise SimbenchError(
+                    f"{sheet.table.path}: column {sheet.label(stranger)} looks like a choice, and not like items. If "
+                    f"it is, set columns = {sheet.labels(series)} and choice = {sheet.label(stranger)}."
+                )
         sibling = words.in_series([one.name for one in [*shown[1:], column]]) and not column.words & words.TALLY
         sibling = sibling or sheet.rows.source(column.place) in map(sheet.rows.source, layout.shown)
         if column.is_numeric or not sheet.has_items:

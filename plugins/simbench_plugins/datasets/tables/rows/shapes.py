@@ -12,7 +12,7 @@ from simbench import SimbenchError, find_all, require_memory
 from simbench.tables import enclosed, listed
 from simbench_plugins.datasets.tables import words
 from simbench_plugins.datasets.tables.ids import BLANKS, Ids
-from simbench_plugins.datasets.tables.options import ANSWERS, JudgementOptions, as_list
+from simbench_plugins.datasets.tables.options import ANSWERS, JudgementOptions, as_list, toml
 from simbench_plugins.datasets.tables.rows.loading import Rows
 from simbench_plugins.datasets.tables.rows.profile import Profile, profiles
 
@@ -222,6 +222,12 @@ def by_person(rows: Rows, options: JudgementOptions, ids: Ids | None) -> tuple[R
         return _column_per_person(named, [column.place for column in own], given, profiles(named, ids))
     people = [column for column in own if PERSON.fullmatch(column.name.strip())]
     if len(people) > 1 and not any(column.is_named(words.CLASS) for column in own) and options.participant is None:
+        others = [column for column in own if column not in people]
+        if ids is None and others and not any(column.words & (words.FILLER - {"id", "name"}) for column in others):
+            raise SimbenchError(
+                f"{table.path}: columns such as {people[0].name} could be people or items. If they are items, set "
+                f"participant = {toml(rows.label(others[0].place))}. If they are people, list them in `participant`."
+            )
         return _column_per_person(rows, [column.place for column in people], options, columns)
     return None
 
