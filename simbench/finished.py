@@ -69,8 +69,10 @@ class Finished:
         from simbench.engine.insights.gathering import explained
 
         cube, details = assemble(plan, cells)
-        write_cube(cube, explained(details, plan, cells), path)
+        details = explained(details, plan, cells)
+        write_cube(cube, details, path)
         self.results = Results(cube)
+        self.results.details = details
 
     def _write_page(self, path: Path) -> None:
         from simbench.report import write_report
@@ -86,7 +88,7 @@ class Finished:
 def _origin(plan: Plan, cells: Mapping[Position, Cell]) -> str:
     """A hash of all that a cube and its page come from."""
     study, dataset = plan.study, plan.dataset
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parent
     files = [file for pattern in ("*.py", "*.html", "*.css", "*.js") for file in sorted(package.rglob(pattern))]
     code = [file.read_bytes() for file in files], plan.code.versions
     # As a text, since the order of its tables counts.
