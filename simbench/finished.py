@@ -69,10 +69,8 @@ class Finished:
         from simbench.engine.insights.gathering import explained
 
         cube, details = assemble(plan, cells)
-        details = explained(details, plan, cells)
-        write_cube(cube, details, path)
+        write_cube(cube, explained(details, plan, cells), path)
         self.results = Results(cube)
-        self.results.details = details
 
     def _write_page(self, path: Path) -> None:
         from simbench.report import write_report
