@@ -38,6 +38,7 @@ def test_an_unchanged_run_says_the_same_and_rewrites_nothing(cli, first):
     assert written() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [

@@ -35,6 +35,7 @@ SECOND = STORED.with_name("2")
 EXPECTED_2 = json.loads((SECOND / "expected.json").read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [".", "ratings"])
 def test_a_cube_of_format_2_gives_its_scores_comparisons_insights_and_report(cli, name):
     folder, expected = SECOND / name, EXPECTED_2[name]

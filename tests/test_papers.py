@@ -7,6 +7,8 @@ import pytest
 
 import simbench
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def scores(repository):

@@ -52,6 +52,7 @@ def test_neither_repeats_nor_parted_triples_count_as_new_data(results_of):
     assert [*often.variances, *parted.variances] == pytest.approx([*once.variances] * 2, rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["accuracy", "weighted_accuracy", "odd_one_out_accuracy"])
 def test_differences_are_those_of_the_tables_means(study, cube, metric):
     table = simbench.compare(study, metric=metric, sampling="groups", against="euclidean").set_index("algorithm")

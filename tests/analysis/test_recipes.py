@@ -5,6 +5,8 @@ import pytest
 
 import simbench
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("page", ["cubes.md", "report.md", "statistics.md"])
 def test_the_python_in_the_docs_runs(repository, tmp_path, demo, page):

@@ -17,6 +17,7 @@ def files():
     return "data/Zoë's songs.csv", "answers.csv"
 
 
+@pytest.mark.slow
 def test_the_spec_finds_its_files_from_another_folder_and_runs(cli, files):
     assert cli("init", *files, "--kind", "triplets", "--choice", "4", "--out", "specs/mine.toml")[0] == 0
     spec = tomllib.loads(Path("specs/mine.toml").read_text(encoding="utf-8"))

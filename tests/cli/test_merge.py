@@ -40,6 +40,7 @@ def ours(run, ridge):
     return run(algorithms, samplings=dict(reversed(SAMPLINGS.items())), published=published)
 
 
+@pytest.mark.slow
 def test_a_merged_cube_equals_one_run_of_everything(run, ridge, theirs, ours):
     merged = simbench.merge([theirs, ours], "merged.nc")
     more = {"日本語/=1": ridge | {"full": True}, "</script> (2)": ridge | {"penalty": 1e6}}
@@ -50,6 +51,7 @@ def test_a_merged_cube_equals_one_run_of_everything(run, ridge, theirs, ours):
     pd.testing.assert_frame_equal(*(facet_weights(each, "</script> (2)", "items") for each in (merged, whole)))
 
 
+@pytest.mark.slow
 def test_every_command_reads_a_merged_cube(cli, theirs, ours, tmp_path):
     assert cli("merge", theirs, ours, "--out", "both")[0] == 0
     for command in ("show", "compare"):
@@ -59,11 +61,13 @@ def test_every_command_reads_a_merged_cube(cli, theirs, ours, tmp_path):
     assert page.count("<summary>The spec of") == 2 and "published 12.3" in page
 
 
+@pytest.mark.slow
 def test_merging_again_adds_nothing(theirs, ours):
     once = simbench.merge([theirs, ours], "once")
     assert list(simbench.merge([once, ours, theirs], "twice")["algorithm"]) == list(once["algorithm"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
@@ -88,6 +92,7 @@ def test_only_blocks_that_both_have_must_agree(theirs, ours):
         simbench.merge([theirs, cube.assign_attrs(data_hashes=hashes.replace('tags": "', 'tags": "0'))], "refused")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("block", "recipe", "merges"), [("b", "r", True), ("B", "r", True), ("b", "R", True), ("B", "R", False)]
 )
@@ -137,6 +142,7 @@ def test_cubes_that_share_only_a_smaller_size_keep_their_scores_and_are_not_test
     assert "differ in their largest size" in cli("compare", "both")[1]
 
 
+@pytest.mark.slow
 def test_many_models_share_one_group_and_come_back_whole(theirs, ours, monkeypatch):
     apart = read_details(simbench.merge([theirs, ours], "apart.nc")).models
     monkeypatch.setattr("simbench.cube.MOST_MODEL_GROUPS", 2)

@@ -15,6 +15,7 @@ def study(scratch_folder):
     Path("study.toml").write_text(SPEC)
 
 
+@pytest.mark.slow
 def test_a_run_writes_the_cube_and_the_report_and_says_what_it_reused(cli):
     status, output = cli("study.toml", "--jobs", 1)
     assert status == 0
@@ -25,6 +26,7 @@ def test_a_run_writes_the_cube_and_the_report_and_says_what_it_reused(cli):
     assert "0 cached, 2 to fit" in cli("study.toml", "--fresh", "--jobs", 1)[1]
 
 
+@pytest.mark.slow
 def test_failed_cells_are_listed_and_set_the_exit_status(cli):
     Path("mine.py").write_text("def bad(train, rng):\n    raise RuntimeError('out of tune')")
     Path("study.toml").write_text(SPEC + '[algorithms.mine]\nuse = "mine.py:bad"')

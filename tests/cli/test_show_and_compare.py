@@ -15,6 +15,7 @@ def test_show_prints_the_test_mean_and_deviation_at_the_largest_size(cli, study)
     assert f"{folds.mean():.1f} ± {folds.std():.1f} [" in next(line for line in text.splitlines() if "日本語" in line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["table", "markdown", "latex"])
 def test_every_format_has_the_intervals_and_the_ceiling_of_the_csv(cli, study, form):
     table = pd.read_csv(io.StringIO(cli("show", study, "--format", "csv", "--over", "people")[1]))
@@ -26,6 +27,7 @@ def test_every_format_has_the_intervals_and_the_ceiling_of_the_csv(cli, study, f
     assert f"{100 * row['ceiling_lower']:.1f} to {100 * row['ceiling_upper']:.1f}" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["show", "compare"])
 def test_a_leak_is_marked_in_every_format(cli, study, command):
     for form in ("latex", "markdown"):
@@ -66,12 +68,14 @@ def test_show_has_scores_without_a_split(cli, study):
     assert "fit_seconds, largest size" in cli("show", study, "--metric", "fit_seconds")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["show", "compare"])
 @pytest.mark.parametrize(("form", "label"), [("latex", r"50\% \& more\_"), ("markdown", r"a\|b"), ("csv", "'=1+1")])
 def test_labels_stay_text(cli, study, command, form, label):
     assert label in cli(command, study, "--format", form)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -95,6 +99,7 @@ def test_compare_warns_of_leaks_and_marks_untested_pairs(cli, study):
     assert "untested" in text
 
 
+@pytest.mark.slow
 def test_show_loads_neither_charts_nor_statistics(study):
     code = "import sys; from simbench.cli import main; assert not main(sys.argv[1:])"
     code += "; assert not {'altair', 'scipy.stats'} & {*sys.modules}"

@@ -61,6 +61,7 @@ def test_a_lead_that_comes_from_the_units_is_no_finding(run, real):
     assert "is no finding" in text and "units of x_6" in text
 
 
+@pytest.mark.slow
 def test_only_a_score_significantly_below_chance_asks_whether_the_data_is_reversed(rng, run, real):
     assert "reversed" in reversed_note(run(Constraints(real[0].triplets[:, [0, 2, 1]]), real[1]))[0]
     coin = rng.random(900) < 0.5

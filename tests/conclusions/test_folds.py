@@ -51,6 +51,7 @@ def test_a_sampler_that_parts_trials_does_as_asked_and_is_audited(rng, run):
     assert [reach(results, name).leaks for name in ("parted", "groups")] == [True, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", [None, "fold", "split"])
 def test_the_default_samplings_test_questions_items_and_a_given_split(rng, run, answered, column):
     rows = answered(rng.normal(size=(30, 2)), 300)
@@ -66,6 +67,7 @@ def test_for_sortings_a_new_question_is_a_new_person(rng):
     assert not any(shares(data.group("participant"), fold) for fold in drawn.groups(data, rng))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["participant", "study"])
 def test_the_same_folds_get_the_same_verdict_and_interval_from_any_sampler(rng, run, answered, tmp_path, column):
     (tmp_path / "own.py").write_text(

@@ -52,6 +52,7 @@ def spec(name, **options):
     return {"dataset": dataset, "samplings": {"groups": {"folds": 2}}, "algorithms": algorithms}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["stock", "own", "either"])
 def test_it_runs_and_its_model_is_saved(name):
     assert simbench.run(spec(name, scale=2), jobs=0).accuracy.notnull().all()

@@ -70,6 +70,7 @@ def cached():
     return {path.name: path.stat().st_ino for path in Path("out/cache").glob("[0-9a-f]*")}
 
 
+@pytest.mark.slow
 def test_a_bad_learner_fails_only_its_own_cells_and_is_tried_again(spec, run, write):
     errors = {
         "raises": "ZeroDivisionError",
@@ -95,6 +96,7 @@ def test_a_bad_learner_fails_only_its_own_cells_and_is_tried_again(spec, run, wr
     assert (run(study).accuracy == cube.accuracy.sel(algorithm="good", drop=True)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_worker_or_folder_and_says_how_to_go_on(spec, write, start, wait, number):
     write("study.yaml", json.dumps(spec({"euclidean": {}, "stuck": "mine.py:stuck"})))
@@ -115,6 +117,7 @@ def test_ctrl_c_during_the_first_imports_shows_no_traceback(write, start):
     assert process.communicate()[0].startswith("Stopped.")
 
 
+@pytest.mark.slow
 def test_a_kill_ends_a_worker_that_is_deep_in_compiled_code(spec, write, start, wait):
     write("study.yaml", json.dumps(spec({"stuck": "mine.py:stuck"})))
     process = start("-c", RUN)
@@ -127,6 +130,7 @@ def test_a_kill_ends_a_worker_that_is_deep_in_compiled_code(spec, write, start, 
             each.kill()
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_nothing(spec, run, write, start, wait):
     study = spec({"a": {"use": "mine.py:slow", "grid": {"power": list(range(25))}}}, sizes=[20, "all"])
     unbroken = run(write("study.yaml", json.dumps(study)), "unbroken")
@@ -147,6 +151,7 @@ def test_twenty_kills_lose_nothing(spec, run, write, start, wait):
     assert cached() == kept
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [100, 10_000], ids=["for the cache", "for the cube"])
 def test_a_full_disk_keeps_the_earlier_cube(spec, run, write, start, room):
     run(write("study.yaml", json.dumps(spec())))
@@ -169,6 +174,7 @@ def test_an_unwritable_folder_is_found_before_any_fit(spec, run, write):
     assert not Path("fitting").exists()
 
 
+@pytest.mark.slow
 def test_two_runs_into_one_folder_leave_a_whole_cube(spec, run, write, start):
     write("study.yaml", json.dumps(spec({"a": {"use": "mine.py:slow", "grid": {"power": list(range(20))}}})))
     both = [start("-c", RUN), start("-c", RUN)]

@@ -55,6 +55,7 @@ def test_an_unknown_block_or_column_is_named(study, run, table, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.slow
 def test_the_features_of_test_items_change_no_fitted_model(study, run):
     features = {
         "pca": {"transforms": ["impute", "standardize", {"use": "pca", "components": 3}]},
@@ -94,6 +95,7 @@ def test_a_missing_value_is_blamed_on_the_data_file(gappy, run, steps):
         run(gappy(steps))
 
 
+@pytest.mark.slow
 def test_missing_values_can_be_dropped_or_imputed(gappy, run):
     for study, count in ((gappy([], missing="drop"), 4), (gappy(["impute"]), 5)):
         cube = run(study)

@@ -34,6 +34,7 @@ def calls():
     return Path("calls").read_text().split()
 
 
+@pytest.mark.slow
 def test_a_cached_run_repeats_no_transform(spec, run, write):
     write("mine.py", COUNTED)
     study = spec(features={"f": {"transforms": ["mine.py:early", "mine.py:late"]}}, explain=False)
@@ -159,6 +160,7 @@ def bare(train, rng):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("features", "expected"), [(True, [[1, 0], [1, 1]]), (False, [[1, 0], [0, 0]])])
 def test_a_cell_that_does_not_apply_has_neither_scores_nor_an_error(run, write, features, expected):
     write("mine.py", BARE)

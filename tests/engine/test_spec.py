@@ -23,6 +23,7 @@ def simbench_learners():
 """
 
 
+@pytest.mark.slow
 def test_toml_and_yaml_give_the_same_cube(run, write):
     toml = 'dataset = { use = "simulated", items = 30, judgements = 60, columns = 6 }\n[algorithms.euclidean]'
     first, second = run(write("study.toml", toml)), run(write("study.yaml", MINIMAL), "other")
@@ -88,6 +89,7 @@ def test_what_the_data_cannot_support_is_refused_before_any_work(spec, run, writ
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an enforced memory cap")
 def test_specs_past_a_limit_are_refused_under_a_memory_cap(spec, write, start):
     def bomb(form):
@@ -150,6 +152,7 @@ values = st.recursive(
 fuzz = settings(max_examples=300, suppress_health_check=list(HealthCheck))
 
 
+@pytest.mark.slow
 @fuzz
 @given(st.data())
 def test_any_change_to_a_spec_gives_a_study_or_an_error_that_names_it(spec, data):

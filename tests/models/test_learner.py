@@ -18,6 +18,7 @@ FIRST = np.subtract(*(np.linalg.norm(X[SHOWN[:, 0], :2] - X[SHOWN[:, k], :2], ax
 ORDERED = np.where(FIRST[:, None], SHOWN, SHOWN[:, [0, 2, 1]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "items"), [("svm", X), ("auto", X), ("embedding", None), ("svm", pd.DataFrame(X))])
 def test_cross_validation_scores_as_fit_does(name, items):
     direct = [simbench.fit(name, items, ORDERED[a]).score(items, ORDERED[b]) for a, b in KFold(2).split(ORDERED)]

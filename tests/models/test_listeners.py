@@ -7,6 +7,7 @@ from simbench_plugins.datasets.simulated import true_weights
 SPEC = {"dataset": {"use": "simulated", "countries": 2}, "algorithms": {"logistic": {}}}
 
 
+@pytest.mark.slow
 def test_each_group_is_predicted_best_by_its_own_model_which_has_its_weights():
     found = simbench.listeners(SPEC, "country")
     accuracy = found.accuracy.mean("fold").sel(trained_on=["A", "B"]).values

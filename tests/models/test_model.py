@@ -29,6 +29,7 @@ def fitted(learner="logistic", features=None, dataset=SMALL, **options):
     return simbench.fit_model(spec | {"algorithms": {learner: options}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "features"),
     [(name, PIPELINE) for name in ("qp", "mlr", "auto", "random")]
@@ -49,6 +50,7 @@ def test_a_saved_model_treats_new_items_as_it_did_the_known_ones(learner, featur
     assert loaded.distances(new).max() > 0
 
 
+@pytest.mark.slow
 def test_a_model_gives_the_same_distances_in_a_new_process():
     model = fitted("auto", PIPELINE)
     model.save("model.npz")

@@ -14,6 +14,7 @@ OPTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", simbench_plugins.simbench_learners())
 def test_a_learner_keeps_the_contract(name):
     check_learner(name, **OPTIONS.get(name, {}))
@@ -26,6 +27,7 @@ def test_each_form_of_mlr_keeps_the_contract(options, regularizer):
 
 
 # `saved` takes only the columns of its model, so tests/models has it.
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(simbench_plugins.simbench_transforms()) - {"saved"}))
 def test_a_transform_keeps_the_contract(name):
     check_transform(name, **OPTIONS.get(name, {}))
@@ -45,6 +47,7 @@ def test_the_simulated_dataset_keeps_the_contract():
     check_dataset("simulated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["magnatagatune", "things", "timbre", "aset400", "materials", "objects92", "words"])
 def test_a_public_dataset_keeps_the_contract(name, real_data):
     check_dataset(name)

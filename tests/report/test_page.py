@@ -16,6 +16,7 @@ def written(cube, folder, metric=None):
     return (folder / "page.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithms", [["[bold]a|b"], ["[bold]a|b", "euclidean"]])
 def test_a_page_is_written_whatever_failed(study, tmp_path, algorithms):
     cube = xr.load_dataset(study / "cube.nc").sel(algorithm=algorithms, sampling=["groups"])

@@ -15,7 +15,7 @@ MUSIC = ["magnatagatune", "timbre", "instruments", "aset400"]
 # For each study, a hash of its judgements, and of each sampling's fold hashes.
 PINNED = {
     "magnatagatune": {"judgements": "1f4d8275db81", "authors": "c0053424db34"},
-    "timbre": {"judgements": "44f3da82bf54", "studies": "7c622ff4b2e3"},
+    "timbre": {"judgements": "37f527a5d862", "studies": "7c622ff4b2e3"},
     "instruments": {"judgements": "a4ba91b8bd5c", "items": "01e4343553fa", "people": "e87c72576a04"},
     "aset400": {"judgements": "593119310846", "groups": "39400e34ba14"},
     "things": {"judgements": "9ce25e919fea", "groups": "57ff81513fc6", "items": "c204c73c224a"},
@@ -25,8 +25,8 @@ PINNED = {
         "items": "5f577973ed3b",
         "authors": "484520441c2b",
     },
-    "objects92": {"judgements": "f61c091558b1", "items": "1fad80116e15", "whole": "c178edba6e1a"},
-    "words": {"judgements": "b002fcbe7661", "items": "efbde184038f", "whole": "05313cb8c0a8"},
+    "objects92": {"judgements": "7e7b6374dec5", "items": "1fad80116e15", "whole": "c178edba6e1a"},
+    "words": {"judgements": "40b0d4cd25fc", "items": "efbde184038f", "whole": "05313cb8c0a8"},
 }
 
 

@@ -66,6 +66,7 @@ def spec(repository):
     return tomllib.loads((repository / "specs" / "ismir2011-raw.toml").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_the_shipped_spec_runs_and_drops_the_clip_without_xml(official, spec):
     spec["samplings"]["rankings"]["repeats"] = 1
     cube = simbench.run(spec, jobs=1).isel(size=-1)
@@ -80,6 +81,7 @@ def test_without_dropping_the_clip_without_xml_is_named(official, spec):
         simbench.run(spec, jobs=1)
 
 
+@pytest.mark.slow
 def test_44_genres_give_the_papers_148_columns_in_the_unit_interval(official, spec, tmp_path):
     genres = [[f"Album {number % 4}", f"genre {number}"] for number in range(44)]
     (tmp_path / "genres.csv").write_bytes(table(["album", "genres"], *genres))
@@ -185,6 +187,7 @@ def test_the_net_votes_give_the_authors_constraints(public_data, judgements):
     assert named(raw) == named(magnatagatune(judgements=judgements))
 
 
+@pytest.mark.slow
 def test_merged_tags_equal_the_authors_on_all_clips(public_data, tmp_path):
     authors = magnatagatune()
     votes = [[clip, *(authors.ids[index - back] for back in (1, 2)), 0, 0, 1] for index, clip in enumerate(authors.ids)]

@@ -44,6 +44,7 @@ def test_a_timbre_study_gives_its_constraints(study, count):
     assert len(timbre(studies=[study]).constraints) == count
 
 
+@pytest.mark.slow
 def test_mfccs_agree_with_the_confirmed_timbre_studies_alone():
     data = timbre(studies="all")
     rated, distances = data.constraints.ratings, mfcc_distances(data)
@@ -82,6 +83,7 @@ def test_how_two_timbre_studies_agree_on_the_sounds_that_they_share(study, other
     assert spearmanr(both).statistic == pytest.approx(rho, abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_sortings_of_instruments_belong_to_their_sounds():
     data = instruments(sample=2_000_000)
     assert (len(data.ids), data.constraints.group("participant").max() + 1, len(data.constraints)) == (

@@ -69,6 +69,7 @@ def close(ours, theirs):
     np.testing.assert_allclose(ours, np.asarray(theirs), rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_real_picture_model_gives_its_pooled_output():
     folder = from_hub("facebook/dinov2-small")
     inputs = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil")(
@@ -80,6 +81,7 @@ def test_a_real_picture_model_gives_its_pooled_output():
     )
 
 
+@pytest.mark.slow
 def test_a_real_text_model_gives_the_mean_of_its_tokens_whatever_else_is_encoded():
     folder, texts = from_hub(MINILM), ["cello", "violin", "a tax return that is long overdue"]
     tokenizer, model = (
@@ -98,6 +100,7 @@ def test_a_text_past_the_models_limit_is_read_to_its_end():
     close(vectors[2], vectors[:2].mean(axis=0))
 
 
+@pytest.mark.slow
 def test_a_real_speech_model_gives_layers_without_the_frames_that_it_pads():
     folder, tone = from_hub("openai/whisper-tiny"), np.sin(np.arange(RATE) / 5).astype(np.float32)
     inputs = transformers.AutoFeatureExtractor.from_pretrained(folder)(tone, sampling_rate=RATE, return_tensors="pt")
@@ -108,6 +111,7 @@ def test_a_real_speech_model_gives_layers_without_the_frames_that_it_pads():
         close(ours, theirs[:, :50].mean(1))
 
 
+@pytest.mark.slow
 def test_a_run_records_the_commit_and_runs_again_without_pytorch_or_the_hub(monkeypatch):
     commit = from_hub(MINILM).name
     Path("words.py").write_text(

@@ -79,6 +79,7 @@ def test_a_loss_and_its_gradient_follow_the_formula(name, dimensions):
     assert gradient.ravel() == pytest.approx(approx_fprime(flat, total, 1e-7), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LOSSES)
 def test_the_options_lead_to_a_minimum_of_their_formula(name):
     options, formula, _ = LOSSES[name]

@@ -75,6 +75,7 @@ def reached(distance, X, triplets, costs, form):
     return objective(distance.weights, distance(anchor, far) - distance(anchor, near), costs, **form)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PROBLEMS)
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_learner_is_as_good_as_cvxpy(learner, kind):
@@ -125,6 +126,7 @@ def plan(real_data, repository):
 SQUARED = {"loss": "squared_hinge", "penalty": "none"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "features", "options", "form", "optimum"),
     [

@@ -93,6 +93,7 @@ def test_a_saved_model_keeps_its_offsets(name, spec):
         assert np.array_equal(loaded.distances(X[:3] + 1, ids), model.distances(X[:3] + 1, ids))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["embedding", "hybrid", "auto"])
 def test_embed_writes_the_same_map_from_a_spec_and_from_its_model(name, spec, cli):
     assert cli("embed", spec, "--algorithm", name, "--dimensions", 2, "--out", "spec.csv")[0] == 0

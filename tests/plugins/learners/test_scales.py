@@ -19,6 +19,7 @@ FORMS += [
 each_learner = pytest.mark.parametrize(("name", "options"), FORMS, ids=str)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [1e-5, 1e5])
 @each_learner
 def test_features_may_have_any_unit(name, options, unit):
@@ -32,6 +33,7 @@ def test_the_learners_that_scale_their_features_learn_alike_in_any_unit(name):
     assert np.ptp(scores) <= 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["reversed", "contradicted"])
 @each_learner
 def test_no_distance_is_constant(name, options, kind):

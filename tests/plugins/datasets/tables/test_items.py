@@ -170,6 +170,7 @@ def test_bad_items_are_refused_with_line_and_cause(text, options, message):
 CELLS = st.sampled_from(["", "id", "a", "b", "0", "1", "2", "1.5", "1,5", "NA", "yes", "a|b", "|", "tags", '"', "."])
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.lists(st.lists(CELLS, max_size=4), max_size=5), st.sampled_from(",;\t "))
 def test_any_table_of_items_gives_features_or_a_simbench_error(rows, separator):

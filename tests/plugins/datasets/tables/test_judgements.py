@@ -270,6 +270,7 @@ CELLS = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     rows=st.lists(st.lists(CELLS, max_size=7), max_size=6),

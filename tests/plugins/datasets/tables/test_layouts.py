@@ -20,6 +20,8 @@ from scipy.io import savemat
 from simbench import SimbenchError
 from simbench_plugins.datasets.tables import tables
 
+pytestmark = pytest.mark.slow
+
 LAYOUTS = int(os.environ.get("SIMBENCH_LAYOUTS", "400"))
 RARE = (613, 7200, 16536)  # seeds of ambiguous layouts that so few would miss
 ITEMS, PEOPLE, ROWS = 12, 3, 45
@@ -371,7 +373,6 @@ def one_layout(seed):
     return given, refusal
 
 
-@pytest.mark.slow
 def test_every_layout_gives_the_studys_constraints_or_a_refusal():
     refusals = {"none": [], "some": [], "all": []}
     for seed in [*range(LAYOUTS), *RARE]:

@@ -20,6 +20,7 @@ def fenced(repository):
     return lambda language: re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial_leads_from_two_files_to_a_report(fenced, cli):
     for name, text in zip(("songs.csv", "answers.csv"), fenced("csv"), strict=True):
         Path(name).write_text(text)
@@ -31,6 +32,7 @@ def test_the_tutorial_leads_from_two_files_to_a_report(fenced, cli):
     assert scores.sel(algorithm="auto") > scores.sel(algorithm="euclidean") > 0.6  # unscaled, tempo leaves it at chance
 
 
+@pytest.mark.slow
 def test_the_study_gives_the_same_cube_however_it_is_saved(fenced):
     def shouted(text):
         header, rest = text.split("\n", 1)
