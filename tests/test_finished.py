@@ -6,6 +6,8 @@ import pytest
 
 import simbench
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
 [dataset]
 use = "tables"
@@ -38,7 +40,6 @@ def test_an_unchanged_run_says_the_same_and_rewrites_nothing(cli, first):
     assert written() == before
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
@@ -67,7 +68,6 @@ def test_a_damaged_receipt_costs_nothing(cli):
     assert cli("spec.toml")[0] == 0
 
 
-@pytest.mark.slow
 def test_an_unchanged_run_does_not_load_the_cube():
     code = "import sys, simbench.cli; simbench.cli.main(['spec.toml']); sys.exit('xarray' in sys.modules)"
     subprocess.run([sys.executable, "-m", "simbench", "spec.toml"], check=True)  # as wide as this terminal

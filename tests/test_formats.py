@@ -16,6 +16,7 @@ STORED = Path(__file__).parent / "fixtures/1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 
 
+@pytest.mark.slow
 def test_a_cube_of_format_1_gives_its_scores_models_comparisons_and_report(cli):
     cube = read_cube(STORED)
     assert cube.accuracy.values.ravel() == pytest.approx(EXPECTED["accuracy"])

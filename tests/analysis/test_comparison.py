@@ -63,6 +63,7 @@ def test_differences_are_those_of_the_tables_means(study, cube, metric):
     assert table.loc["</script>", "significant"] and table.loc["</script>", "low"] > 0
 
 
+@pytest.mark.slow
 def test_all_pairs_are_listed_and_failed_ones_are_not_tested(study):
     table = simbench.compare(study, sampling="groups")
     failed = table["against"] == "[bold]a|b"
@@ -102,6 +103,7 @@ def test_a_score_differs_from_chance_where_its_interval_excludes_chance(score):
     assert 30 < (against_chance(found) < 0.05).sum() < 40
 
 
+@pytest.mark.slow
 def test_a_selection_of_algorithms_is_compared_but_one_of_sizes_is_refused(cube):
     assert len(simbench.compare(cube.isel(algorithm=[0, 1]))) == 2
     with pytest.raises(simbench.SimbenchError, match="Select no folds, sizes"):

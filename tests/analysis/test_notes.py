@@ -7,6 +7,7 @@ from simbench.analysis.results import Results
 from simbench.cli.summary import summary
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sampler", "leaks", "words"),
     [

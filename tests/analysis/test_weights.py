@@ -6,6 +6,7 @@ from simbench.analysis import component_order, facet_weights, mean_matrix
 from simbench.analysis.results import Results
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("weights", "displacement"), [([4, 3, 2, 1], 0), ([1, 2, 3, 4], 2 / 3), ([3, 4, 2, 1], 1 / 6)])
 def test_displacement_is_a_share_of_the_index_range(study, weights, displacement):
     results = Results(study)

@@ -10,6 +10,8 @@ import simbench
 from simbench.analysis import facet_weights
 from simbench.cube import read_cube, read_details
 
+pytestmark = pytest.mark.slow
+
 SAMPLINGS = {"a/b": {"use": "groups", "folds": 3}, "items": {"repeats": 2}}
 
 
@@ -40,7 +42,6 @@ def ours(run, ridge):
     return run(algorithms, samplings=dict(reversed(SAMPLINGS.items())), published=published)
 
 
-@pytest.mark.slow
 def test_a_merged_cube_equals_one_run_of_everything(run, ridge, theirs, ours):
     merged = simbench.merge([theirs, ours], "merged.nc")
     more = {"日本語/=1": ridge | {"full": True}, "</script> (2)": ridge | {"penalty": 1e6}}
@@ -51,7 +52,6 @@ def test_a_merged_cube_equals_one_run_of_everything(run, ridge, theirs, ours):
     pd.testing.assert_frame_equal(*(facet_weights(each, "</script> (2)", "items") for each in (merged, whole)))
 
 
-@pytest.mark.slow
 def test_every_command_reads_a_merged_cube(cli, theirs, ours, tmp_path):
     assert cli("merge", theirs, ours, "--out", "both")[0] == 0
     for command in ("show", "compare"):
@@ -61,13 +61,11 @@ def test_every_command_reads_a_merged_cube(cli, theirs, ours, tmp_path):
     assert page.count("<summary>The spec of") == 2 and "published 12.3" in page
 
 
-@pytest.mark.slow
 def test_merging_again_adds_nothing(theirs, ours):
     once = simbench.merge([theirs, ours], "once")
     assert list(simbench.merge([once, ours, theirs], "twice")["algorithm"]) == list(once["algorithm"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
@@ -92,7 +90,6 @@ def test_only_blocks_that_both_have_must_agree(theirs, ours):
         simbench.merge([theirs, cube.assign_attrs(data_hashes=hashes.replace('tags": "', 'tags": "0'))], "refused")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("block", "recipe", "merges"), [("b", "r", True), ("B", "r", True), ("b", "R", True), ("B", "R", False)]
 )
@@ -115,7 +112,6 @@ def test_rules_for_ties_are_not_mixed(theirs, ours):
         simbench.merge([guess, wrong], "both")
 
 
-@pytest.mark.slow
 def test_what_the_cubes_share_is_joined_and_the_rest_is_named(cli, run, ridge, theirs):
     """Without the sampling that trains on most, the size "all" has another label."""
     mine = run({"mine": ridge | {"penalty": 5.0}}, samplings={"items": {"repeats": 2}}, sizes=[50, "all"])
@@ -134,7 +130,6 @@ def test_a_score_that_one_cube_lacks_is_left_out(theirs, ours):
     assert "odd_one_out_accuracy" not in merged and len(simbench.compare(merged)) == 12
 
 
-@pytest.mark.slow
 def test_cubes_that_share_only_a_smaller_size_keep_their_scores_and_are_not_tested(cli, run, ridge, theirs):
     simbench.merge([theirs, run({"mine": ridge}, sizes=[30])], "both")
     status, text = cli("show", "both")
@@ -142,7 +137,6 @@ def test_cubes_that_share_only_a_smaller_size_keep_their_scores_and_are_not_test
     assert "differ in their largest size" in cli("compare", "both")[1]
 
 
-@pytest.mark.slow
 def test_many_models_share_one_group_and_come_back_whole(theirs, ours, monkeypatch):
     apart = read_details(simbench.merge([theirs, ours], "apart.nc")).models
     monkeypatch.setattr("simbench.cube.MOST_MODEL_GROUPS", 2)

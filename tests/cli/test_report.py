@@ -4,6 +4,8 @@ import pytest
 
 import simbench
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cube(tmp_path_factory):
@@ -12,7 +14,6 @@ def cube(tmp_path_factory):
     return folder / "cube.nc"
 
 
-@pytest.mark.slow
 def test_the_page_is_rebuilt_from_the_cube_alone(cli, cube, tmp_path):
     assert cli("report", shutil.copy(cube, tmp_path))[0] == 0
     assert "&lt;b&gt; has" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -23,7 +24,6 @@ def test_the_page_never_replaces_a_cube(cli, cube):
     assert status == 1 and "must end in .html" in text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_figures_are_exported_under_safe_names(cli, cube, tmp_path, kind, start):
     assert cli("report", cube, "--figures", kind, "--out", "figures")[0] == 0

@@ -21,6 +21,7 @@ def real(rng, answered):
     return Constraints(answered(features[:, :2], 900)), features
 
 
+@pytest.mark.slow
 def test_real_features_explain_and_the_answer_names_the_sampling_and_chance(run, real):
     results = run(*real, algorithms=LEARNING)
     assert (claim(results).verdict, claim(results).sampling) == ("explains", "items")
@@ -40,11 +41,13 @@ def test_without_new_items_a_learner_proves_nothing_about_the_features(run, real
     assert claim(results).verdict == "untested" and "does not show that the features explain" in words(results)
 
 
+@pytest.mark.slow
 def test_few_answers_conclude_nothing(run, real):
     results = run(real[0].take(np.arange(36)), real[1], algorithms=LEARNING)
     assert claim(results).verdict == "too few" and "too few answers" in words(results)
 
 
+@pytest.mark.slow
 def test_the_best_point_of_a_grid_is_no_winner(run, real):
     algorithms = {"euclidean": {}, "logistic": {"grid": {"C": [1e-4, 10]}}}
     text = words(run(*real, algorithms=algorithms, samplings={"items": {}}))
@@ -80,6 +83,7 @@ def test_a_candidate_that_raises_is_left_out_and_reported(run, real, tmp_path):
     assert "ZeroDivisionError" in cautions(cube, "accuracy")[0]
 
 
+@pytest.mark.slow
 def test_a_sampling_under_which_nothing_applies_does_not_lead(run, real):
     results = run(*real, algorithms={"embedding": {"dimensions": 2, "penalty": 1.0}})
     assert results.sampling(None) == "groups" and View(results).samplings == ["groups"]

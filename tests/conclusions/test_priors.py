@@ -38,6 +38,7 @@ def test_a_model_that_saw_tested_judgements_is_refused_with_their_count(answers,
     assert not Path("out/cube.nc").exists()
 
 
+@pytest.mark.slow
 def test_other_questions_are_no_overlap(answers):
     assert run_after(answers[:60], answers[60:])["accuracy"].notnull().all()
 

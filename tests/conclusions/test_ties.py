@@ -20,6 +20,7 @@ def test_a_tie_is_half_a_constraint_unless_the_spec_is_strict(run, ties, expecte
     assert score(run(data, np.array([0.0, 0.0, 1.0, 1.0]), samplings=WHOLE, ties=ties)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("points", "expected"), [(np.eye(3), 1 / 3), ([0.0, 1.0, 2.0], 1 / 2), ([0.0, 2.0, 1.0], 0), ([0.0, 1.0, 5.0], 1)]
 )
@@ -33,6 +34,7 @@ def test_features_that_say_nothing_score_at_chance_and_raise_no_doubt(rng, run, 
     assert score(results) == 0.5 and not reversed_note(results)
 
 
+@pytest.mark.slow
 def test_merge_refuses_to_mix_the_rules(rng, run, answered):
     data = Constraints(answered(rng.normal(size=(20, 2)), 50))
     for ties in ("guess", "wrong"):

@@ -14,6 +14,8 @@ import xarray as xr
 
 from simbench import SimbenchError
 
+pytestmark = pytest.mark.slow
+
 LEARNER = """
 import pathlib, time
 import simbench
@@ -51,7 +53,6 @@ def study(spec, write):
     return write("study/study.yaml", json.dumps(spec(algorithms, sizes=[20, "all"])))
 
 
-@pytest.mark.slow
 def test_thread_and_process_pools_give_the_local_accuracies(study, run):
     local = run(study).accuracy
     with ThreadPoolExecutor(2) as pool:
@@ -110,7 +111,6 @@ def cluster(start, wait):
     return address, worker
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_local_accuracies_unshared_and_despite_a_kill(study, run, write, start, wait, cluster):
     import distributed
 
@@ -136,7 +136,6 @@ def test_a_cluster_gives_the_local_accuracies_unshared_and_despite_a_kill(study,
         assert list(client.run(os.getcwd).values()) == [str(Path("second").resolve())]
 
 
-@pytest.mark.slow
 def test_with_a_scheduler_the_workers_encode(write, cluster, cli):
     address, worker = cluster
     worker("far")
@@ -148,7 +147,6 @@ def test_with_a_scheduler_the_workers_encode(write, cluster, cli):
     assert xr.load_dataset("results/study/cube.nc").accuracy.min() == 1
 
 
-@pytest.mark.slow
 def test_a_late_worker_with_other_versions_gets_no_cells(study, write, start, cluster):
     address, worker = cluster
     write("other/numpy-0.1.dist-info/METADATA", "Metadata-Version: 2.1\nName: numpy\nVersion: 9.9\n")
@@ -161,7 +159,6 @@ def test_a_late_worker_with_other_versions_gets_no_cells(study, write, start, cl
     assert command.returncode == 0, output
 
 
-@pytest.mark.slow
 def test_an_executors_options_hold_and_sigterm_leaves_nothing_on_the_cluster(study, run, write, start, wait, cluster):
     import distributed
 

@@ -182,6 +182,7 @@ def test_two_runs_into_one_folder_leave_a_whole_cube(spec, run, write, start):
     np.testing.assert_array_equal(xr.load_dataset("out/cube.nc").accuracy, run("study.yaml", "alone").accuracy)
 
 
+@pytest.mark.slow
 def test_a_cube_that_is_held_open_stays_readable_and_is_replaced(spec, run):
     first = run(spec({"a": "euclidean"}))
     with xr.open_dataset("out/cube.nc") as held:

@@ -27,6 +27,7 @@ def study(spec, write):
     return lambda *algorithms, **keys: spec(*algorithms, dataset="data.py:data", samplings={"given": {}}) | keys
 
 
+@pytest.mark.slow
 def test_features_and_facets_are_chosen_by_block_column_and_pattern(study, run):
     cases = {
         "block": ({"blocks": "b"}, ["m1", "m2", "tempo"]),

@@ -90,6 +90,7 @@ def rated(**keys):
     return {"dataset": {"use": "own.py:rated"}, "samplings": {"whole": {}}, "algorithms": {"euclidean": {}}} | keys
 
 
+@pytest.mark.slow
 def test_correlations_and_their_ceilings_are_means_over_people(run, world):
     X, pairs, liking = world
     cube = run(rated(scores=["kendall", "pearson"]))
@@ -166,6 +167,7 @@ def test_a_score_beside_the_spec_reaches_the_cube_compare_and_the_report(spec, c
     assert "small scores best, with a spread of" in Path("out/report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_tuning_goes_by_the_metric_in_its_own_direction(run, spec):
     tuned = spec({"one": {"use": "own.py:scaled", "tune": {"by": [-1, 2, 3]}}}, scores=["own.py:spread"])
     assert (run(tuned).choice == "by=2").all()

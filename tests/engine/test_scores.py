@@ -9,6 +9,8 @@ import xarray as xr
 
 from simbench.core.study import load_study
 
+pytestmark = pytest.mark.slow
+
 PLUGINS = """
 import json
 import numpy as np, simbench
@@ -83,7 +85,6 @@ def test_the_cube_has_five_labelled_dimensions_and_reads_back(spec, run):
     assert xr.load_dataset("out/cube.nc").identical(cube)
 
 
-@pytest.mark.slow
 def test_neither_jobs_nor_the_names_and_order_of_tables_change_a_number(spec, run):
     def study(names, order):
         tables = {
@@ -131,7 +132,6 @@ def few():
     assert [cube[f"shared_{part}"].item() for part in ("triples", "pairs", "items")] == [0.25, 0.5, 0.75]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "grouping"), [("odd", "odd_one_out"), ("consolidated", "odd_one_out"), ("ranked", "ranking")]
 )
@@ -148,7 +148,6 @@ def test_a_question_is_right_only_if_all_its_constraints_are(own, run, kind, gro
     assert 0 < run(spec)[f"{grouping}_accuracy"].sel(split="test").item() == pytest.approx(expected)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("subsets", ["nested", "fresh"])
 def test_subsets_keep_groups_whole(own, run, subsets):
     spec, _ = own("odd", samplings={"s": {"use": "mine.py:halves", "subsets": subsets}}, sizes=[10, 20, 30, "all"])
@@ -160,7 +159,6 @@ def test_subsets_keep_groups_whole(own, run, subsets):
     assert (set(parts[0]) > set(parts[1]) > set(parts[2])) == (subsets == "nested")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "default", "root"), [("votes", {2}, {2}), ("weighted", {4, 16}, {2, 4})])
 def test_votes_count_by_their_root_and_own_weights_in_full(own, run, kind, default, root):
     algorithms = {"a": "mine.py:spy", "b": {"use": "mine.py:spy", "grid": {"weighting": ["none", "sqrt", "full"]}}}

@@ -173,6 +173,7 @@ def test_any_change_to_a_spec_gives_a_study_or_an_error_that_names_it(spec, data
         assert isinstance(error.__cause__, SimbenchError), "a fault of ours, worded as the user's"
 
 
+@pytest.mark.slow
 @fuzz
 @given(
     st.sampled_from(["toml", "yaml"]),

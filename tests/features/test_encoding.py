@@ -132,6 +132,7 @@ def test_an_item_without_a_stimulus_is_missing():
     assert 4 not in blocks({"lacking": 4, "drop": True})["n"].values
 
 
+@pytest.mark.slow
 def test_each_block_can_be_a_feature_set_and_the_cube_has_the_revision():
     features = {"layers": {"per_block": True, "blocks": ["own", "n_*"]}}
     algorithms = {"euclidean": {"features": "layers"}, "best": {"use": "euclidean", "tune": {"features": ["layers"]}}}

@@ -59,6 +59,7 @@ def test_a_model_gives_the_same_distances_in_a_new_process():
     assert json.loads(printed) == model.distance("song0", ["song1", "song2"]).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["logistic", "mlr", "auto"])
 def test_neighbours_are_the_nearest_items_and_their_shares_sum_to_one(learner):
     model = fitted(learner)
@@ -105,6 +106,7 @@ def test_weights_survive_the_round_trip_through_a_table(learner, cli):
     assert '"timbre_1" is missing' in cli("weights", "model.npz", "--load", "weights.csv", "--out", "other.npz")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["logistic", "mlr"])
 def test_a_general_model_is_a_better_start_than_nothing_for_a_few_answers(learner):
     fitted(learner, {"transforms": ["standardize"]}, SMALL | {"judgements": 1000}).save("general.npz")

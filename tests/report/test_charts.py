@@ -51,6 +51,7 @@ def test_the_charts_of_the_page_are_valid_vega_lite(charts):
         validator.validate(section[-1])
 
 
+@pytest.mark.slow
 def test_a_curve_breaks_where_a_fold_failed(study):
     chart = report.learning_curves(xr.load_dataset(study / "cube.nc"), "groups")
     means = [row["mean"] for row in chart.data["values"] if row["algorithm"] == "[bold]a|b"]
@@ -58,6 +59,7 @@ def test_a_curve_breaks_where_a_fold_failed(study):
     assert "failed: [bold]a|b" in chart.usermeta["note"]
 
 
+@pytest.mark.slow
 def test_the_mark_of_a_leak_is_on_every_chart_of_that_sampling_and_no_other(study, charts):
     leaking = sections(View(xr.load_dataset(study / "cube.nc").sel(sampling=["a/b"])))
     for chart in [chart for section in leaking.values() for chart in section.charts]:

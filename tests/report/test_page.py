@@ -10,13 +10,14 @@ import simbench
 from simbench.analysis.sizes import trained_on
 from simbench.report import write_report, writing
 
+pytestmark = pytest.mark.slow
+
 
 def written(cube, folder, metric=None):
     write_report(cube, folder / "page.html", metric)
     return (folder / "page.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("algorithms", [["[bold]a|b"], ["[bold]a|b", "euclidean"]])
 def test_a_page_is_written_whatever_failed(study, tmp_path, algorithms):
     cube = xr.load_dataset(study / "cube.nc").sel(algorithm=algorithms, sampling=["groups"])
@@ -34,7 +35,6 @@ def test_each_sampling_states_the_size_that_it_really_trains_on(study, tmp_path)
     assert all(f"training size {size:,.0f}<" in page for size in real.values)
 
 
-@pytest.mark.slow
 def test_writing_a_page_needs_neither_altair_nor_a_javascript_engine(study):
     program = "import sys; sys.modules['altair'] = sys.modules['vl_convert'] = None\n"
     program += "from simbench.report import write_report; write_report(sys.argv[1], 'page.html')"

@@ -126,6 +126,7 @@ def test_a_broken_file_is_refused_with_its_cause(content, name, cause):
         read(content, name)
 
 
+@pytest.mark.slow
 @given(st.binary(max_size=60) | st.text('ab12,.;\t "\n\r#-é', max_size=60))
 def test_any_bytes_give_a_table_or_a_simbench_error(content):
     with suppress(SimbenchError):

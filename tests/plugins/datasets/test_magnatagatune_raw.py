@@ -75,6 +75,7 @@ def test_the_shipped_spec_runs_and_drops_the_clip_without_xml(official, spec):
     assert sorted(official.asked) == ["comparisons_final.csv", ZIP]
 
 
+@pytest.mark.slow
 def test_without_dropping_the_clip_without_xml_is_named(official, spec):
     del spec["dataset"]["missing"]
     with pytest.raises(SimbenchError, match=f"{mp3(WITHOUT_XML)}.xml is not in it"):

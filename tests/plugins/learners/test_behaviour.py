@@ -23,6 +23,7 @@ def accuracy(name, items=X, **options):
     return simbench.fit(name, items, TRAIN, **options).score(items, TEST)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gradient", "qp", "liblinear", "svm", "logistic", "lowrank", "mlr", "convex", "auto"])
 def test_a_learner_beats_the_baseline_on_simulated_listeners(name):
     assert accuracy(name) > accuracy("euclidean") + 0.1

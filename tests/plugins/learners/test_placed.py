@@ -83,6 +83,7 @@ def test_embedding_does_not_apply_to_new_items(spec):
     assert 0.55 < tested.sel(algorithm="auto", sampling="items").mean() < 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["embedding", "hybrid", "auto"])
 def test_a_saved_model_keeps_its_offsets(name, spec):
     model, ids = simbench.fit_model(spec, name), [f"i{k}" for k in range(1, 40)]

@@ -49,6 +49,7 @@ def ranked(keep=lambda nearer, farther: True):
     return Counter((row[0], row[nearer], row[farther]) for row in RANKED for nearer, farther in pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "advice"),
     [
@@ -200,6 +201,7 @@ def test_a_grouping_survives_for_every_kind(kind, columns, consolidate):
     assert {made.level("lab", code) for code in made.groups["lab"]} == {"x", "y"}
 
 
+@pytest.mark.slow
 def test_public_judgements_load_with_a_few_options(real_data):
     survey = {"columns": [4, 5, 6], "trial": 1, "participant": 3, "missing": "drop"}
     artists = tables(judgements=real_data / "aset400/filtered-survey.txt", kind="triplets", **survey)
