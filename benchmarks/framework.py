@@ -49,7 +49,7 @@ LONG = """
 use = "simulated"
 columns = 60
 [samplings.groups]
-repeats = 8
+repeats = 16
 [algorithms.auto]
 """
 
@@ -67,7 +67,7 @@ def main() -> None:
         for large, cells, theirs in zip((False, True), OURS, THEIRS, strict=True):
             files = {"objective.py": OBJECTIVE, "datasets/d.py": DATASET, "solvers/s.py": SOLVER % theirs}
             here = write(folder / str(cells), files | {"spec.toml": TRIVIAL % (cells // 20)})
-            for state, repeats in (("cold", 1), ("cached", 3)):
+            for state, repeats in (("cold", 1), ("cached", 7)):
                 times[large, state] = (
                     command("simbench", "spec.toml", "--jobs", 1, cwd=here, repeats=repeats).seconds,
                     command("benchopt", "run", ".", "--no-plot", "-j", 1, cwd=here, repeats=repeats).seconds,

@@ -1,6 +1,7 @@
 """A table as read from a file: cells that stay text until asked for as numbers, and that know their line."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -90,6 +91,14 @@ class Table:
             distinct = pd.Index(texts.dictionary.to_numpy(zero_copy_only=False), dtype=object)
             self._texts[index] = pd.Categorical.from_codes(merged, dtype=pd.CategoricalDtype(distinct), validate=False)
         return self._texts[index].copy()
+
+    def texts(self, columns: Sequence[int]) -> list[pd.Categorical]:
+        """`text` of several columns. Arrow encodes long ones side by side."""
+        if len(self) < 100_000:
+            return [*map(self.text, columns)]
+        self._texts  # noqa: B018  (made before the threads share it)
+        with ThreadPoolExecutor() as pool:
+            return [*pool.map(self.text, columns)]
 
     @cached_property
     def _texts(self) -> dict[int, pd.Categorical]:

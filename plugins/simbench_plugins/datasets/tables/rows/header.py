@@ -29,10 +29,9 @@ def with_header(table: Table, options: JudgementOptions, ids: Ids | None) -> Tab
 
 def without_header_rows(table: Table) -> tuple[Table, list[str]]:
     """Drop rows that repeat the header, as in files that were joined, and a survey's rows of questions and codes."""
-    first = table.text(0)
-    codes = np.zeros(len(table), dtype=bool)
-    for column in range(min(len(table.columns), 3)):
-        texts = table.text(column)
+    leading = table.texts(range(min(len(table.columns), 4)))
+    first, codes = leading[0], np.zeros(len(table), dtype=bool)
+    for texts in leading[:3]:
         if found := [at for at, cell in enumerate(texts.categories.tolist()) if cell.startswith('{"ImportId"')]:
             codes |= np.isin(texts.codes, found)
     questions = np.append(codes[1:], False)[: len(table)]
