@@ -17,6 +17,8 @@ OPTIONS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("name", simbench_plugins.simbench_learners())
 def test_a_learner_keeps_the_contract(name):
+    if name == "convex":
+        pytest.importorskip("cvxpy", reason="needs the convex extra")
     check_learner(name, **OPTIONS.get(name, {}))
 
 

@@ -121,6 +121,8 @@ def test_an_estimator_in_the_style_of_metric_learn_gets_triplets(tmp_path, monke
 
 @pytest.mark.parametrize(("name", "options"), [("svm", {}), ("mlr", {"regularizer": "trace"}), ("convex", {})])
 def test_a_problem_too_large_for_the_memory_is_refused_with_its_size(name, options, monkeypatch):
+    if name == "convex":
+        pytest.importorskip("cvxpy", reason="needs the convex extra")
     monkeypatch.setenv("SIMBENCH_MEMORY", "0.05")
     with pytest.raises(SimbenchError, match=r"would need \d+\.\d+ GB.*`lowrank`"):
         simbench.fit(name, np.tile(X, 10), np.tile(TRAIN, (40, 1)), **options)
