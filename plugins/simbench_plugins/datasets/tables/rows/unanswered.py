@@ -115,7 +115,7 @@ def _refuse_tallies(sheet: Sheet, suspects: list[Profile], options: list[Profile
         run = numeric[start : start + len(options)]
         total = np.nansum([column.numbers for column in run], axis=0)
         small = all(not column.has_fractions and np.nanmax(column.numbers) < 1000 for column in run)
-        alike = words.in_series([column.name for column in run])
+        alike = bool(words.in_series([column.name for column in run]))
         alike = alike or (not run[0].name and run[-1].place - run[0].place < len(run))
         small = small or bool(run[0].words & words.GRADED)
         if not any(column.is_steady for column in run) and (
